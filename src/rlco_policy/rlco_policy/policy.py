@@ -1,0 +1,115 @@
+"""A policy file, loaded, checked and ready to run."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import onnxruntime
+
+from rlco_policy import frame, go2
+from rlco_policy.errors import RlcoError
+from rlco_policy.policy_format import MAX_POLICY_MB, METADATA_KEY, parse_metadata
+from rlco_policy.user_files import MEGABYTE, read_bytes
+
+Provider = Literal["cpu", "cuda", "tensorrt"]
+_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider", "tensorrt": "TensorrtExecutionProvider"}
+_OUTPUT_SIZES = {"joint_target": 12, "base_velocity": 3, "foot_contact": 4}
+CHECK_TOLERANCE_RAD = 1e-3
+
+
+class Policy:
+    """Raises `RlcoError` with the reason for any file that is not a sound policy."""
+
+    def __init__(self, data: bytes, name: str, provider: Provider = "cpu") -> None:
+        if len(data) > MAX_POLICY_MB * MEGABYTE:
+            raise RlcoError(f"{name}: larger than the limit of {MAX_POLICY_MB} MB")
+        self.data, self.name = data, name
+        self.id = hashlib.sha256(data).hexdigest()[:12]
+        self._session = _open_session(data, name, provider)
+        stored = self._session.get_modelmeta().custom_metadata_map
+        if METADATA_KEY not in stored:
+            raise RlcoError(f"{name}: an ONNX file without `{METADATA_KEY}` metadata; wrap it with `rlco import`")
+        self.metadata = meta = parse_metadata(stored[METADATA_KEY], name)
+        self.kp, self.kd, self.default_pose = np.array(meta.kp), np.array(meta.kd), np.array(meta.default_pose)
+        inputs = {tensor.name: tensor.shape for tensor in self._session.get_inputs()}
+        self.history_length = _history_length(inputs, name)
+        self.uses_clock = "clock" in inputs
+        self.outputs = [tensor.name for tensor in self._session.get_outputs() if tensor.name in _OUTPUT_SIZES]
+        self._check_metadata()
+        self._check_outputs()
+
+    @classmethod
+    def load(cls, path: Path, provider: Provider = "cpu") -> "Policy":
+        return cls(read_bytes(path, MAX_POLICY_MB), str(path), provider)
+
+    def run(self, history: np.ndarray, clock: float = 0.0) -> dict[str, np.ndarray]:
+        """Every output by name, without the batch axis, for a float32 [history_length, 45] history."""
+        feed = {"history": history[None]}
+        if self.uses_clock:
+            feed["clock"] = np.array([[clock]], np.float32)
+        return {name: value[0] for name, value in zip(self.outputs, self._session.run(self.outputs, feed), strict=True)}
+
+    def resting_history(self) -> np.ndarray:
+        """Standing still in the default pose, with no command."""
+        history = np.zeros((self.history_length, frame.FRAME_SIZE), np.float32)
+        history[:, frame.GRAVITY] = (0, 0, -1)
+        history[:, frame.JOINT_POSITION] = history[:, frame.PREVIOUS_TARGET] = self.default_pose
+        return history
+
+    def _check_metadata(self) -> None:
+        if self.metadata.rate_hz != go2.CONTROL_RATE_HZ:
+            raise RlcoError(f"{self.name}: made for {self.metadata.rate_hz:g} Hz, not {go2.CONTROL_RATE_HZ} Hz")
+        if np.any((self.default_pose < go2.JOINT_LOWER) | (self.default_pose > go2.JOINT_UPPER)):
+            raise RlcoError(f"{self.name}: default_pose is outside the Go2's joint ranges")
+
+    def _check_outputs(self) -> None:
+        if "joint_target" not in self.outputs:
+            raise RlcoError(f"{self.name}: no `joint_target` output")
+        try:
+            at_rest = self.run(self.resting_history())
+            replayed = [self.run(np.array(c.history, np.float32), c.clock) for c in self.metadata.checks]
+        except Exception as error:  # onnxruntime's exceptions share no narrower base
+            raise RlcoError(f"{self.name}: the network does not run: {_last_clause(error)}") from error
+        for name, value in at_rest.items():
+            if np.shape(value) != (_OUTPUT_SIZES[name],):
+                raise RlcoError(f"{self.name}: `{name}` must have shape [batch, {_OUTPUT_SIZES[name]}]")
+            if not np.isfinite(value).all():
+                raise RlcoError(f"{self.name}: `{name}` is non-finite for a robot at rest")
+        for check, result in zip(self.metadata.checks, replayed, strict=True):
+            error_rad = np.abs(result["joint_target"] - check.joint_target).max()
+            if not error_rad <= CHECK_TOLERANCE_RAD:
+                raise RlcoError(f"{self.name}: misses its own reference check by {error_rad:.2g} rad; export it again")
+
+
+def _open_session(data: bytes, name: str, provider: Provider) -> onnxruntime.InferenceSession:
+    wanted = _PROVIDERS[provider]
+    missing = RlcoError(f"the {provider} inference provider is not available; install onnxruntime-gpu or use cpu")
+    if wanted not in onnxruntime.get_available_providers():
+        raise missing
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # Left alone, a graph with external data would read weights from the working directory.
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", "/dev/null")
+    try:
+        session = onnxruntime.InferenceSession(data, options, providers=[wanted], enable_fallback=False)
+    except Exception as error:  # onnxruntime's exceptions share no narrower base
+        raise RlcoError(f"{name}: not a whole, self-contained ONNX file: {_last_clause(error)}") from error
+    if session.get_providers()[0] != wanted:
+        raise missing
+    return session
+
+
+def _history_length(inputs: dict[str, list], name: str) -> int:
+    if unknown := sorted(inputs.keys() - {"history", "clock"}):
+        raise RlcoError(f"{name}: takes `{unknown[0]}`, but a policy's only inputs are `history` and `clock`")
+    match inputs.get("history"):
+        case [_, int(length), frame.FRAME_SIZE] if 1 <= length <= frame.MAX_HISTORY:
+            return length
+        case shape:
+            raise RlcoError(f"{name}: `history` has shape {shape}, not [batch, 1 to {frame.MAX_HISTORY}, 45]")
+
+
+def _last_clause(error: Exception) -> str:
+    return " ".join(str(error).rpartition(" : ")[2].split())[:200]

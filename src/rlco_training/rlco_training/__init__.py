@@ -1,0 +1,1 @@
+"""Training, export, import and evaluation of policies."""
