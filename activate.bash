@@ -1,0 +1,9 @@
+# Source this for a shell with `rlco`, ROS 2 and the built workspace. `make setup` comes first.
+_rlco_root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+if [[ ! -f $_rlco_root/install/setup.bash ]]; then
+    echo "rlco: the workspace is not built; run \`make setup\` in $_rlco_root" >&2
+    return 1
+fi
+source "$_rlco_root/install/setup.bash"
+source "$_rlco_root/.venv/bin/activate"
+unset _rlco_root

@@ -1,0 +1,1 @@
+"""ROS 2 nodes, each runnable with `python -m`."""

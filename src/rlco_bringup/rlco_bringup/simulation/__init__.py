@@ -1,0 +1,1 @@
+"""The simulated Go2, free of ROS."""

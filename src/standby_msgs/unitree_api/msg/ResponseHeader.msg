@@ -1,0 +1,2 @@
+RequestIdentity identity
+ResponseStatus status
