@@ -1,0 +1,112 @@
+"""How every node's process starts, spins and ends.
+
+The robot needs every node while it lies down, so a signal ends no process by itself. It asks the bridge to shut down,
+and each process spins on until the bridge, or the watchdog in its place, says that the robot is down.
+"""
+
+import gc
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import Executor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
+from std_msgs.msg import Bool, Empty
+
+from rlco_policy.errors import RlcoError
+from rlco_policy.nodes.qos import RELIABLE
+from rlco_policy.shutdown import STOP_SIGNALS, StopRequest
+
+try:
+    from rclpy.experimental.events_executor import EventsExecutor as FastestExecutor
+except ImportError:  # Humble
+    from rclpy.executors import SingleThreadedExecutor as FastestExecutor
+
+SHUTDOWN_REQUEST = "/rlco/shutdown_request"
+"""std_msgs/Bool: true to damp at once, false to lie down first."""
+SHUTDOWN_DONE = "/rlco/shutdown_done"
+_SPIN_SLICE = 0.05
+
+
+class Guardian(Node):
+    """A node that answers for the robot. It alone decides when its process, and with it the whole stack, may end."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.finished = False
+        self._done = self.create_publisher(Empty, SHUTDOWN_DONE, RELIABLE)
+        self.create_subscription(Bool, SHUTDOWN_REQUEST, lambda urgent: self.shut_down(urgent.data), RELIABLE)
+
+    def shut_down(self, urgent: bool) -> None:
+        """Begins to make the robot safe, which ends in `finish`. May be called again and again."""
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        if not self.finished:
+            self._done.publish(Empty())
+        self.finished = True
+
+
+def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Timer:
+    """A node's own timers follow the wall clock, and stall when that is set back."""
+    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def run(*factories: Callable[[], Node]) -> int:
+    """Spins the nodes in this process until the stack shuts down. Returns the exit status."""
+    stop = StopRequest()
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda received, _: stop.on_signal(received, time.monotonic()))
+    try:
+        with _spinnable(*factories) as (nodes, executor):
+            gc.freeze()  # Or a full collection would walk every imported module, and stall control for tens of ms.
+            _spin(nodes[0], executor, stop)
+    except RlcoError as error:
+        print(f"rlco: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+@contextmanager
+def tool_node(name: str) -> Iterator[tuple[Node, Executor]]:
+    """A node for a command that visits the stack. Signals keep their usual meaning, and do not stop the robot."""
+    with _spinnable(lambda: Node(name)) as (nodes, executor):
+        yield nodes[0], executor
+
+
+@contextmanager
+def _spinnable(*factories: Callable[[], Node]) -> Iterator[tuple[list[Node], Executor]]:
+    with ExitStack() as cleanup:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        cleanup.callback(rclpy.shutdown)
+        executor = FastestExecutor()
+        nodes = []
+        for factory in factories:
+            nodes.append(node := factory())
+            cleanup.callback(node.destroy_node)
+            executor.add_node(node)
+        cleanup.callback(executor.shutdown)
+        yield nodes, executor
+
+
+def _spin(node: Node, executor: Executor, stop: StopRequest) -> None:
+    request = node.create_publisher(Bool, SHUTDOWN_REQUEST, RELIABLE)
+    done = rclpy.Future()
+    node.create_subscription(Empty, SHUTDOWN_DONE, lambda _: done.done() or done.set_result(None), RELIABLE)
+    guardian = node if isinstance(node, Guardian) else None
+    while not (guardian.finished if guardian else done.done()):
+        executor.spin_until_future_complete(rclpy.Future(), timeout_sec=_SPIN_SLICE)
+        if guardian and done.done():
+            guardian.shut_down(urgent=False)
+        if stop.requested:
+            request.publish(Bool(data=stop.urgent))
+            if guardian:
+                guardian.shut_down(stop.urgent)
+            elif request.get_subscription_count() == 0 or stop.overdue(time.monotonic()):
+                return
