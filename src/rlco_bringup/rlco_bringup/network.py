@@ -1,7 +1,6 @@
 """Which DDS network a process joins: the simulation's, on loopback, or the robot's, on its cable.
 
 A real Go2 listens on domain 0, which is also ROS's default, so nothing here inherits the shell's choice of network.
-The launch file imports this under ROS's own Python, so it uses only what a ROS install has.
 """
 
 import os
@@ -56,6 +55,20 @@ def simulation_variables(shell: Mapping[str, str]) -> Variables:
         "FASTRTPS_DEFAULT_PROFILES_FILE": str(LOOPBACK_PROFILE),
         "SKIP_DEFAULT_XML_FILE": "1",  # Fast DDS would also read a profile from the working directory
     }
+
+
+def claim_simulation(chosen: Variables) -> socket.socket:
+    """Two simulations on one domain would drive each other's robots. The claim lasts while the socket is open."""
+    domain = chosen["ROS_DOMAIN_ID"]
+    claim = socket.socket(socket.AF_UNIX)
+    try:
+        claim.bind(f"\0rlco-simulation-{domain}")
+    except OSError as error:
+        claim.close()
+        raise RlcoError(
+            f"a simulation already runs on domain {domain}; stop it or set another ROS_DOMAIN_ID"
+        ) from error
+    return claim
 
 
 def robot_variables(shell: Mapping[str, str], interface: str | None) -> Variables:

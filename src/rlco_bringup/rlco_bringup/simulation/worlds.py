@@ -1,34 +1,32 @@
 """The courses that the simulated Go2 can be put on. It starts at the origin, facing along x."""
 
 from rlco_policy.errors import RlcoError
-from rlco_sim.ground import FLAT, Ground, Slab
+from rlco_sim.ground import FLAT, Ground
+from rlco_sim.obstacles import Track
 
-_WIDTH = (-2.0, 2.0)
-START_X = 1.5
-"""Where the first obstacle begins."""
-
-
-def _stairs(x: float, rise: float, steps: int, tread: float = 0.3, landing: float = 1.2) -> Ground:
-    """Up, across a landing, and down again."""
-    end = x + 2 * (steps - 1) * tread + landing
-    return [Slab((x + step * tread, end - step * tread), _WIDTH, (step + 1) * rise) for step in range(steps)]
+_START = Track(x=1.5, y=(-2.0, 2.0))
 
 
-def _ramp(x: float, grade: float, run: float, landing: float = 1.0) -> Ground:
-    top, crest, brink = grade * run, x + run, x + run + landing
-    return [
-        Slab((x, crest), _WIDTH, 0.0, (grade, 0.0)),
-        Slab((crest, brink), _WIDTH, top),
-        Slab((brink, brink + run), _WIDTH, top, (-grade, 0.0)),
-    ]
+def _staircase(track: Track, rise: float, steps: int) -> Track:
+    return track.stairs(rise, steps).level(1.2).stairs(-rise, steps)
 
 
+def _hill(track: Track, degrees: float, length: float) -> Track:
+    return track.slope(degrees, length).level(1.0).slope(-degrees, length)
+
+
+def _on_the_floor(track: Track) -> Ground:
+    # A stretch at floor level would double every contact there.
+    return (*FLAT, *(slab for slab in track.slabs if slab.height > 0.001 or any(slab.slope)))
+
+
+COURSE = _hill(_staircase(_START, rise=0.10, steps=4).level(1.2), degrees=12, length=1.5)
 WORLDS: dict[str, Ground] = {
     "flat": FLAT,
-    "stairs": (*FLAT, *_stairs(START_X, rise=0.10, steps=4)),
-    "steep_stairs": (*FLAT, *_stairs(START_X, rise=0.17, steps=6)),
-    "slope": (*FLAT, *_ramp(START_X, grade=0.4, run=3.0)),
-    "course": (*FLAT, *_stairs(START_X, rise=0.10, steps=4), *_ramp(5.5, grade=0.2, run=1.5)),
+    "stairs": _on_the_floor(_staircase(_START, rise=0.10, steps=4)),
+    "steep_stairs": _on_the_floor(_staircase(_START, rise=0.17, steps=6)),
+    "slope": _on_the_floor(_hill(_START, degrees=22, length=3.0)),
+    "course": _on_the_floor(COURSE),
 }
 
 
