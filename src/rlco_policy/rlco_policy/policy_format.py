@@ -1,8 +1,9 @@
 """The metadata of policy format 1: JSON under the ONNX metadata key `rlco`. See docs/policy-format.md."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Le, Len
 from pydantic import FiniteFloat
@@ -13,7 +14,9 @@ from rlco_policy.user_files import validate
 FORMAT = 1
 METADATA_KEY = "rlco"
 MAX_POLICY_MB = 64
+MAX_KP, MAX_KD = 150, 10
 
+Provider = Literal["cpu", "cuda", "tensorrt"]
 PerJoint = Len(12, 12)
 Range = tuple[Annotated[FiniteFloat, Le(0)], Annotated[FiniteFloat, Ge(0)]]
 
@@ -36,8 +39,8 @@ class Check:
 
 @dataclass(frozen=True)
 class Metadata:
-    kp: Annotated[list[Annotated[float, Gt(0), Le(150)]], PerJoint]
-    kd: Annotated[list[Annotated[float, Gt(0), Le(10)]], PerJoint]
+    kp: Annotated[list[Annotated[float, Gt(0), Le(MAX_KP)]], PerJoint]
+    kd: Annotated[list[Annotated[float, Gt(0), Le(MAX_KD)]], PerJoint]
     default_pose: Annotated[list[FiniteFloat], PerJoint]
     command_limits: CommandLimits
     rate_hz: Annotated[FiniteFloat, Gt(0)]
@@ -47,6 +50,10 @@ class Metadata:
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
+
+
+def policy_id(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
 
 
 def parse_metadata(text: str, source: object) -> Metadata:

@@ -13,8 +13,8 @@ from rlco_policy.user_files import validate
 T = TypeVar("T")
 
 
-def read_parameters(node: Node, schema: type[T]) -> T:
-    """Declares each field of the dataclass `schema` as a read-only parameter, and checks the values that were given.
+def read_parameters(node: Node, schema: type[T], read_only: bool = True) -> T:
+    """Declares each field of the dataclass `schema` as a parameter, and checks the values that were given.
 
     Describe and limit a field with `Annotated[float, pydantic.Field(description=..., gt=...)]`.
     """
@@ -23,7 +23,9 @@ def read_parameters(node: Node, schema: type[T]) -> T:
     for field in fields(schema):  # type: ignore[arg-type]
         about = properties[field.name]
         # Typing is left to the schema, which takes `1` for `1.0` and names the parameter when it refuses.
-        descriptor = ParameterDescriptor(description=about.get("description", ""), read_only=True, dynamic_typing=True)
+        descriptor = ParameterDescriptor(
+            description=about.get("description", ""), read_only=read_only, dynamic_typing=True
+        )
         value = node.declare_parameter(field.name, about.get("default"), descriptor).value
         if value is not None:
             # ROS reads `-p directory:=2027` as a number.

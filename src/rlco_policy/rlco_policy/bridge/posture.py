@@ -1,0 +1,34 @@
+"""How the robot stands, read from a sound `wire.LOW_STATE`."""
+
+import math
+
+import numpy as np
+from transforms3d.quaternions import quat2mat
+
+from rlco_policy.kinematics import foot_positions
+
+_FOLDED_CALF = -2.2
+_CALM_JOINT_SPEED = 1.0
+
+
+def tilt_degrees(state: np.void) -> float:
+    """Between the trunk's up and the world's."""
+    w, x, y, z = state["imu_state"]["quaternion"].tolist()
+    return math.degrees(2 * math.atan2(math.hypot(x, y), math.hypot(w, z)))
+
+
+def incline_degrees(state: np.void) -> float:
+    """Of the trunk, or of the ground if that is steeper: on stairs a policy may keep the trunk level."""
+    front_right, front_left, rear_right, rear_left = foot_positions(state["motor_state"]["q"])
+    normal_b = np.cross(front_right - rear_left, front_left - rear_right)
+    x, y, z = quat2mat(state["imu_state"]["quaternion"]) @ normal_b
+    return max(math.degrees(math.atan2(math.hypot(x, y), z)), tilt_degrees(state))
+
+
+def is_calm(state: np.void) -> bool:
+    return bool(np.abs(state["motor_state"]["dq"]).max() < _CALM_JOINT_SPEED)
+
+
+def is_lying(state: np.void) -> bool:
+    """With every leg folded and still, the robot has nowhere to fall."""
+    return bool(state["motor_state"]["q"][2::3].max() < _FOLDED_CALF) and is_calm(state)
