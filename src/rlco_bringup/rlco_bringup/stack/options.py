@@ -25,4 +25,4 @@ class Options:
     headless: bool = _option(False, "Start no browser console")
     port: int = _option(8080, "The browser console's port on 127.0.0.1")
     rviz: bool = _option(False, "Start robot_state_publisher and RViz")
-    params: Path | None = _option(None, "A ROS parameter file for anything else; see docs/ros.md")
+    params: Path | None = _option(None, "A ROS parameter file for anything else")

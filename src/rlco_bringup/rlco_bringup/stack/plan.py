@@ -1,7 +1,9 @@
 """Everything that can be refused before a process starts, and what to start if nothing is."""
 
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 from rlco_bringup import network
 from rlco_bringup.resources import DEFAULT_POLICY
@@ -10,7 +12,9 @@ from rlco_bringup.stack.node_list import Process, processes
 from rlco_bringup.stack.options import Options
 from rlco_bringup.stack.parameters import with_parameter_file
 from rlco_policy.errors import RlcoError
-from rlco_policy.policy import Policy
+from rlco_policy.policy_format import MAX_POLICY_MB
+from rlco_policy.user_files import read_bytes
+from rlco_policy.vetting import vet
 
 _NODE_VARIABLES: network.Variables = {
     "PYTHONUNBUFFERED": "1",
@@ -29,13 +33,15 @@ class Plan:
 
 
 def make_plan(options: Options) -> Plan:
+    options = _with_home_expanded(options)
     if options.world and not options.sim:
         raise RlcoError("a world is for the simulation only; ask for that too")
     variables = network.variables(options.sim, options.interface)
     if options.sim:
         ground_of(options.world or "flat")
         network.claim_simulation(variables).close()
-    Policy.load(options.policy or DEFAULT_POLICY, options.provider)
+    policy = options.policy or DEFAULT_POLICY
+    vet(read_bytes(policy, MAX_POLICY_MB), str(policy), options.provider)
     started = processes(options)
     if options.params:
         started = with_parameter_file(started, options.params)
@@ -43,3 +49,9 @@ def make_plan(options: Options) -> Plan:
         options.record.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=options.record).close()
     return Plan(variables | _NODE_VARIABLES, started)
+
+
+def _with_home_expanded(options: Options) -> Options:
+    """A shell leaves the `~` of `record:=~/trials` alone."""
+    paths: dict[str, Any] = {name: v.expanduser() for name, v in vars(options).items() if isinstance(v, Path)}
+    return replace(options, gamepad_map=str(Path(options.gamepad_map).expanduser()), **paths)
