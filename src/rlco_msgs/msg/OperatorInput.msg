@@ -4,4 +4,4 @@ string source  # keyboard or browser
 float32 vx     # m/s forward
 float32 vy     # m/s left
 float32 wz     # rad/s anticlockwise
-string action  # empty, or one press of: stand, walk, lie_down, damp, next_policy, rollback, marker, hand_back
+string action  # empty, or one press of: stop, stand, walk, lie_down, damp, next_policy, rollback, marker, hand_back

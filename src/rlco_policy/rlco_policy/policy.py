@@ -1,21 +1,21 @@
 """A policy file, loaded, checked and ready to run."""
 
-import hashlib
+from dataclasses import astuple
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import onnxruntime
 
 from rlco_policy import frame, go2
 from rlco_policy.errors import RlcoError
-from rlco_policy.policy_format import MAX_POLICY_MB, METADATA_KEY, parse_metadata
+from rlco_policy.policy_format import MAX_POLICY_MB, METADATA_KEY, Provider, parse_metadata, policy_id
 from rlco_policy.user_files import MEGABYTE, read_bytes
 
-Provider = Literal["cpu", "cuda", "tensorrt"]
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider", "tensorrt": "TensorrtExecutionProvider"}
 _OUTPUT_SIZES = {"joint_target": 12, "base_velocity": 3, "foot_contact": 4}
+_OUTPUT_TYPES = {name: ((1, size), np.dtype(np.float32)) for name, size in _OUTPUT_SIZES.items()}
 CHECK_TOLERANCE_RAD = 1e-3
+MIN_KP = 5
 
 
 class Policy:
@@ -25,13 +25,14 @@ class Policy:
         if len(data) > MAX_POLICY_MB * MEGABYTE:
             raise RlcoError(f"{name}: larger than the limit of {MAX_POLICY_MB} MB")
         self.data, self.name = data, name
-        self.id = hashlib.sha256(data).hexdigest()[:12]
+        self.id = policy_id(data)
         self._session = _open_session(data, name, provider)
         stored = self._session.get_modelmeta().custom_metadata_map
         if METADATA_KEY not in stored:
             raise RlcoError(f"{name}: an ONNX file without `{METADATA_KEY}` metadata; wrap it with `rlco import`")
         self.metadata = meta = parse_metadata(stored[METADATA_KEY], name)
         self.kp, self.kd, self.default_pose = np.array(meta.kp), np.array(meta.kd), np.array(meta.default_pose)
+        self.command_limits = np.array(astuple(meta.command_limits))
         inputs = {tensor.name: tensor.shape for tensor in self._session.get_inputs()}
         self.history_length = _history_length(inputs, name)
         self.uses_clock = "clock" in inputs
@@ -48,7 +49,14 @@ class Policy:
         feed = {"history": history[None]}
         if self.uses_clock:
             feed["clock"] = np.array([[clock]], np.float32)
-        return {name: value[0] for name, value in zip(self.outputs, self._session.run(self.outputs, feed), strict=True)}
+        try:
+            values = self._session.run(self.outputs, feed)
+        except Exception as error:  # onnxruntime's exceptions share no narrower base
+            raise RlcoError(f"{self.name}: the network does not run: {_last_clause(error)}") from error
+        for name, value in zip(self.outputs, values, strict=True):
+            if not isinstance(value, np.ndarray) or (value.shape, value.dtype) != _OUTPUT_TYPES[name]:
+                raise RlcoError(f"{self.name}: `{name}` must be float32 of shape [batch, {_OUTPUT_SIZES[name]}]")
+        return {name: value[0] for name, value in zip(self.outputs, values, strict=True)}
 
     def resting_history(self) -> np.ndarray:
         """Standing still in the default pose, with no command."""
@@ -60,23 +68,21 @@ class Policy:
     def _check_metadata(self) -> None:
         if self.metadata.rate_hz != go2.CONTROL_RATE_HZ:
             raise RlcoError(f"{self.name}: made for {self.metadata.rate_hz:g} Hz, not {go2.CONTROL_RATE_HZ} Hz")
+        if self.kp.min() < MIN_KP:
+            raise RlcoError(f"{self.name}: kp of {self.kp.min():g} cannot hold the robot up; the least is {MIN_KP}")
         if np.any((self.default_pose < go2.JOINT_LOWER) | (self.default_pose > go2.JOINT_UPPER)):
             raise RlcoError(f"{self.name}: default_pose is outside the Go2's joint ranges")
 
     def _check_outputs(self) -> None:
         if "joint_target" not in self.outputs:
             raise RlcoError(f"{self.name}: no `joint_target` output")
-        try:
-            at_rest = self.run(self.resting_history())
-            replayed = [self.run(np.array(c.history, np.float32), c.clock) for c in self.metadata.checks]
-        except Exception as error:  # onnxruntime's exceptions share no narrower base
-            raise RlcoError(f"{self.name}: the network does not run: {_last_clause(error)}") from error
-        for name, value in at_rest.items():
-            if np.shape(value) != (_OUTPUT_SIZES[name],):
-                raise RlcoError(f"{self.name}: `{name}` must have shape [batch, {_OUTPUT_SIZES[name]}]")
+        for name, value in self.run(self.resting_history()).items():
             if not np.isfinite(value).all():
                 raise RlcoError(f"{self.name}: `{name}` is non-finite for a robot at rest")
-        for check, result in zip(self.metadata.checks, replayed, strict=True):
+        for check in self.metadata.checks:
+            if [len(row) for row in check.history] != [frame.FRAME_SIZE] * self.history_length:
+                raise RlcoError(f"{self.name}: a reference check's history is not [{self.history_length}, 45]")
+            result = self.run(np.array(check.history, np.float32), check.clock)
             error_rad = np.abs(result["joint_target"] - check.joint_target).max()
             if not error_rad <= CHECK_TOLERANCE_RAD:
                 raise RlcoError(f"{self.name}: misses its own reference check by {error_rad:.2g} rad; export it again")
