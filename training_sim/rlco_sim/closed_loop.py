@@ -79,7 +79,7 @@ class ClosedLoop:
     def reset(self, x: float = 0.0, y: float = 0.0, yaw: float = 0.0) -> None:
         policy = self.pilot.policy
         self.robot.place(policy.default_pose, x, y, yaw)
-        self.pilot = Pilot(policy, self.flaws, self._rng)
+        self.pilot, self.policy_failed = Pilot(policy, self.flaws, self._rng), False
         self._in_transit = deque([policy.default_pose] * round(self.flaws.delay / self.robot.model.opt.timestep))
 
     def step(self, command: Sequence[float] | np.ndarray, after_physics: Callable[[], None] | None = None) -> None:
@@ -88,6 +88,9 @@ class ClosedLoop:
         target = self.pilot.act(
             robot.angular_velocity_b, -robot.rotation[2], command, robot.joint_position, robot.joint_speed
         )
+        self.policy_failed = not np.isfinite(target).all()
+        if self.policy_failed:
+            return
         self._in_transit.extend([target - self._encoder_offset] * self._physics_steps)
         kp, kd = self.flaws.gain_scale * policy.kp, self.flaws.gain_scale * policy.kd
         for _ in range(self._physics_steps):
@@ -104,4 +107,5 @@ class ClosedLoop:
 
     @property
     def fallen(self) -> bool:
-        return bool(self.robot.rotation[2, 2] < math.cos(FALLEN_TILT))
+        """Tipped over, or frozen by a non-finite target."""
+        return self.policy_failed or bool(self.robot.rotation[2, 2] < math.cos(FALLEN_TILT))

@@ -1,0 +1,1 @@
+"""Scoring policy files in MuJoCo. See docs/evaluation.md. Nothing here imports torch."""

@@ -1,0 +1,77 @@
+"""Estimates with 95 % intervals."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, expit, logit, stdtrit
+
+_TAIL = 0.025
+PASS_RATE = 0.8
+
+
+class Estimate(NamedTuple):
+    """NaN where there was nothing to measure."""
+
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+
+def mean_of(samples: ArrayLike) -> Estimate:
+    """With Student's interval, over the samples that are not NaN."""
+    values = np.asarray(samples, float)
+    values = values[np.isfinite(values)]
+    if len(values) < 2:
+        return Estimate(*values.tolist())
+    mean = float(values.mean())
+    margin = float(stdtrit(len(values) - 1, 1 - _TAIL) * values.std(ddof=1)) / math.sqrt(len(values))
+    return Estimate(mean, max(mean - margin, 0.0 if values.min() >= 0 else -math.inf), mean + margin)
+
+
+def percent_of(outcomes: ArrayLike) -> Estimate:
+    """The share that is true, with the Clopper-Pearson interval."""
+    passed = np.count_nonzero(outcomes)
+    failed = np.size(outcomes) - passed
+    low = betaincinv(passed, failed + 1, _TAIL) if passed else 0.0
+    high = betaincinv(passed + 1, failed, 1 - _TAIL) if failed else 1.0
+    return Estimate(float(100 * passed / (passed + failed)), float(100 * low), float(100 * high))
+
+
+class Limit:
+    """The level at which four trials in five pass, from passes and failures at any levels.
+
+    The chance of passing is taken to be a logistic curve of unknown place and width, and a posterior over both is
+    kept on a grid. Testing each time at the current estimate is Watson and Pelli's QUEST: it starts as a bisection
+    and then spends every trial where it says most.
+    """
+
+    _PLACES = np.linspace(0.0, 1.0, 201)[:, None]
+    _WIDTHS = np.geomspace(0.008, 0.15, 12)
+    _FLUKE = 0.01
+
+    def __init__(self, easiest: float, hardest: float) -> None:
+        self._easiest, self._span = easiest, hardest - easiest
+        self._posterior = np.ones((len(self._PLACES), len(self._WIDTHS)))
+        self._ever_passed = False
+
+    def observe(self, level: float, passed: bool) -> None:
+        margin = self._PLACES - (level - self._easiest) / self._span
+        chance = self._FLUKE + (1 - 2 * self._FLUKE) * expit(margin / self._WIDTHS + logit(PASS_RATE))
+        self._posterior *= chance if passed else 1 - chance
+        self._posterior /= self._posterior.sum()
+        self._ever_passed |= passed
+
+    def next_level(self) -> float:
+        return self._quantile(0.5)
+
+    def estimate(self) -> Estimate:
+        if not self._ever_passed:
+            return Estimate()
+        return Estimate(self._quantile(0.5), *sorted((self._quantile(_TAIL), self._quantile(1 - _TAIL))))
+
+    def _quantile(self, share: float) -> float:
+        cumulative = self._posterior.sum(axis=1).cumsum()
+        place = self._PLACES[np.searchsorted(cumulative, share * cumulative[-1]), 0]
+        return float(self._easiest + self._span * place)
