@@ -46,7 +46,9 @@ install_ros_wheels() {
     pip_install --requirement requirements/ros-wheels.txt
     # Their CMake exports name the Python of the machine that built them.
     sed -i -E 's|(INTERFACE_INCLUDE_DIRECTORIES )"/opt/python/[^"]*"|\1""|' .venv/share/*/cmake/*_generator_pyExport.cmake
-    touch .venv/local_setup.{sh,bash} # colcon chains to a prefix only through these
+    # These make .venv an underlay that the workspace's set-up files chain to.
+    echo 'export AMENT_PREFIX_PATH="$COLCON_CURRENT_PREFIX${AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}"' |
+        tee .venv/local_setup.{sh,bash} >/dev/null
 }
 
 install_rlco() {

@@ -101,13 +101,13 @@ def robot_interface(name: str | None) -> str:
     known = interfaces()
     if name:
         if name not in known:
-            raise RlcoError(f"there is no network interface {name!r}; this machine has {', '.join(known)}")
+            raise RlcoError(f"there is no network interface {name!r}; choose from {', '.join(known)}")
         return name
     wired = [name for name, addresses in known.items() if any(address in ROBOT_SUBNET for address in addresses)]
     if not wired:
         raise RlcoError(
             f"no network interface is on the robot's subnet, {ROBOT_SUBNET}; plug in the cable and give that port the "
-            "address 192.168.123.99/24, or ask for the simulation"
+            "address 192.168.123.99/24, or ask for the simulation (--sim, sim:=true)"
         )
     if len(wired) > 1:
         raise RlcoError(f"{' and '.join(wired)} are both on the robot's subnet; name the interface to use")
@@ -115,9 +115,11 @@ def robot_interface(name: str | None) -> str:
 
 
 def installed_rmws() -> list[str]:
-    from ament_index_python import get_resources
+    if not os.environ.get("AMENT_PREFIX_PATH"):
+        return []
+    from ament_index_python import get_resources  # `rlco env --sim` and `rlco doctor` also run without ROS
 
-    return sorted(get_resources("rmw_typesupport")) if os.environ.get("AMENT_PREFIX_PATH") else []
+    return sorted(get_resources("rmw_typesupport").keys() - {"rmw_implementation"})
 
 
 def require_cyclone() -> None:

@@ -11,6 +11,7 @@ from ament_index_python import PackageNotFoundError, get_package_prefix
 from rlco_bringup.resources import DEFAULT_POLICY, RVIZ_CONFIG
 from rlco_bringup.stack.options import Options
 from rlco_policy.errors import RlcoError
+from rlco_sim.urdf import build_urdf
 
 Parameters = dict[str, Any]
 
@@ -49,12 +50,10 @@ def processes(options: Options) -> list[Process]:
     if recording:
         started.append(_own("rlco_bringup", "recorder", essential=False, directory=options.record))
     if not options.headless:
-        started.append(_own("rlco_bringup", "console", essential=False, world=world, port=options.port))
+        started.append(_own("rlco_bringup", "console", essential=False, world=world, port=options.port, max_speed=cap))
     if options.teleop == "gamepad":
         started.append(_installed("joy", "joy_node"))
     if options.rviz:
-        from rlco_sim.urdf import build_urdf
-
         started.append(_installed("robot_state_publisher", "robot_state_publisher", robot_description=build_urdf()))
         started.append(_installed("rviz2", "rviz2", "--display-config", str(RVIZ_CONFIG)))
     return started

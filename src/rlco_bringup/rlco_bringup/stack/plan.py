@@ -12,8 +12,9 @@ from rlco_bringup.stack.node_list import Process, processes
 from rlco_bringup.stack.options import Options
 from rlco_bringup.stack.parameters import with_parameter_file
 from rlco_policy.errors import RlcoError
+from rlco_policy.nodes.settings import MaxSpeed
 from rlco_policy.policy_format import MAX_POLICY_MB
-from rlco_policy.user_files import read_bytes
+from rlco_policy.user_files import read_bytes, validate
 from rlco_policy.vetting import vet
 
 _NODE_VARIABLES: network.Variables = {
@@ -36,6 +37,7 @@ def make_plan(options: Options) -> Plan:
     options = _with_home_expanded(options)
     if options.world and not options.sim:
         raise RlcoError("a world is for the simulation only; ask for that too")
+    validate(MaxSpeed, options.max_speed, "max_speed")
     variables = network.variables(options.sim, options.interface)
     if options.sim:
         ground_of(options.world or "flat")
@@ -46,8 +48,7 @@ def make_plan(options: Options) -> Plan:
     if options.params:
         started = with_parameter_file(started, options.params)
     if options.record:
-        options.record.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=options.record).close()
+        _check_writable(options.record)
     return Plan(variables | _NODE_VARIABLES, started)
 
 
@@ -55,3 +56,14 @@ def _with_home_expanded(options: Options) -> Options:
     """A shell leaves the `~` of `record:=~/trials` alone."""
     paths: dict[str, Any] = {name: v.expanduser() for name, v in vars(options).items() if isinstance(v, Path)}
     return replace(options, gamepad_map=str(Path(options.gamepad_map).expanduser()), **paths)
+
+
+def _check_writable(folder: Path) -> None:
+    """The stack would run on without its recorder, and the trial be lost."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise RlcoError(
+            f"{folder}: cannot record there ({error.strerror}); name a folder that you can write to"
+        ) from error

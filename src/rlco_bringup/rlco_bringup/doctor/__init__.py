@@ -1,0 +1,1 @@
+"""Preflight checks that send no motor command."""
