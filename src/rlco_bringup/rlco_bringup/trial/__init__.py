@@ -1,0 +1,1 @@
+"""Recorded trials: writing, repairing, replaying and reporting on rosbag2 folders. Needs no ROS."""
