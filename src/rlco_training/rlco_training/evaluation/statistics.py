@@ -19,6 +19,10 @@ class Estimate(NamedTuple):
     high: float = math.nan
 
 
+def rms(values: ArrayLike) -> float:
+    return float(np.sqrt(np.square(values).mean()))
+
+
 def mean_of(samples: ArrayLike) -> Estimate:
     """With Student's interval, over the samples that are not NaN."""
     values = np.asarray(samples, float)

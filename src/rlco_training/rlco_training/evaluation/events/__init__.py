@@ -1,6 +1,6 @@
 """Every event, by the name that `--only` takes, in the order of the report."""
 
-from rlco_training.evaluation.events import gait, paper, robustness, sweeps, thresholds, tracking
+from rlco_training.evaluation.events import gait, paper, robustness, sim_gap, sweeps, thresholds, tracking
 
 EVENTS = {
     "stairs_up": thresholds.STAIRS_UP,
@@ -16,4 +16,5 @@ EVENTS = {
     "gait": gait.GAIT,
     "blows": gait.BLOWS,
     "paper_trial": paper.PAPER_TRIAL,
+    "sim_gap": sim_gap.SIM_GAP,
 }

@@ -7,17 +7,17 @@ from rlco_policy.policy import Policy
 from rlco_training.evaluation import crossing, strain, strides
 from rlco_training.evaluation.conditions import Protocol, Setup
 from rlco_training.evaluation.results import Curve, Event, Metric, Plot, Result, means
-from rlco_training.evaluation.statistics import percent_of
+from rlco_training.evaluation.statistics import percent_of, rms
 from rlco_training.evaluation.trace import Trace, record
 from rlco_training.evaluation.trial import Trial, on_course
 
 CHATTER = Metric("chatter_nm", "Torque chatter", "N m", "lower")
 _ROUGHNESS = Metric("target_roughness_rad", "Target roughness", "rad", "lower")
 TRANSPORT_COST = Metric("transport_cost", "Cost of transport", "", "lower")
-_RMS_TORQUE = Metric("rms_torque_nm", "RMS torque", "N m", "lower")
+RMS_TORQUE = Metric("rms_torque_nm", "RMS torque", "N m", "lower")
 _HOTTEST = Metric("hottest_motor_pct", "Hottest motor's RMS torque", "% of limit", "lower")
 _CLEARANCE = Metric("swing_clearance_cm", "Swing clearance", "cm")
-_HEIGHT = Metric("height_cm", "Trunk height", "cm")
+HEIGHT = Metric("height_cm", "Trunk height", "cm")
 _WIDTH = Metric("stance_width_cm", "Stance width", "cm")
 _STRIDE_RATE = Metric("stride_rate_hz", "Stride rate", "Hz")
 ASI = Metric("asi_pct", "Actuation symmetry index, ASI", "%", "lower")
@@ -27,10 +27,10 @@ _METRICS = (
     CHATTER,
     _ROUGHNESS,
     TRANSPORT_COST,
-    _RMS_TORQUE,
+    RMS_TORQUE,
     _HOTTEST,
     _CLEARANCE,
-    _HEIGHT,
+    HEIGHT,
     _WIDTH,
     _STRIDE_RATE,
     ASI,
@@ -74,12 +74,12 @@ def measure_gait(trace: Trace, setup: Setup) -> dict[Metric, float]:
     down = trace.foot_force > _FOOT_DOWN_N
     outward = trace.foot_offset_b[..., 1] * go2.LEG_SIDE
     measures = {
-        CHATTER: _rms(np.diff(trace.torque, 2, axis=0)),
-        _ROUGHNESS: _rms(np.diff(trace.joint_target, 2, axis=0)),
+        CHATTER: roughness(trace.torque),
+        _ROUGHNESS: roughness(trace.joint_target),
         TRANSPORT_COST: power / (weight * trace.velocity_b[:, 0].mean()),
-        _RMS_TORQUE: _rms(trace.fine_torque),
-        _HOTTEST: 100 * max(map(_rms, (trace.fine_torque / go2.TORQUE_LIMIT).T)),
-        _HEIGHT: 100 * trace.position_w[:, 2].mean(),
+        RMS_TORQUE: rms(trace.fine_torque),
+        _HOTTEST: 100 * max(map(rms, (trace.fine_torque / go2.TORQUE_LIMIT).T)),
+        HEIGHT: 100 * trace.position_w[:, 2].mean(),
         _WIDTH: 200 * outward[down].mean(),
     }
     return measures | _measure_strides(trace) | {metric: measure(trace) for metric, measure in _FLAT_BREACHES.items()}
@@ -137,8 +137,8 @@ def _building_stairs(policy: Policy, protocol: Protocol) -> Result:
     return Result({_CROSSED: percent_of(crossed)} | means(trials[0], trials))
 
 
-def _rms(values: np.ndarray) -> float:
-    return float(np.sqrt(np.square(values).mean()))
+def roughness(signal: np.ndarray) -> float:
+    return rms(np.diff(signal, 2, axis=0))
 
 
 GAIT = Event(

@@ -16,11 +16,12 @@ from rlco_training.evaluation.trial import Trial, on_course
 SECONDS = 20.0
 SPEED = 0.7
 _RISE, _STEPS = 0.1, 8
-_STAIRS = Track(x=-5.0, y=(-5.0, 5.0)).level(5.6).stairs(_RISE, _STEPS, tread=0.3)
+SIZE = (48.0, 10.0)
+_STAIRS = Track(x=-SIZE[0] / 2, y=(-SIZE[1] / 2, SIZE[1] / 2)).level(SIZE[0] / 2 + 0.6).stairs(_RISE, _STEPS, tread=0.3)
 GROUND = _STAIRS.level(22.0).slabs
-_JOINT = go2.JOINT_NAMES.index("FL_thigh_joint")
+JOINT = go2.JOINT_NAMES.index("FL_thigh_joint")
 _CLEAR_OF_STAIRS = _STAIRS.x + 0.3
-_STEADY_STEPS = 8 * go2.CONTROL_RATE_HZ
+STEADY_STEPS = 8 * go2.CONTROL_RATE_HZ
 _SMOOTHING_STEPS = go2.CONTROL_RATE_HZ // 2
 _SETTLED_WITHIN = 0.03
 _CHI_SQUARED_95 = 5.991
@@ -37,9 +38,9 @@ _RANGES = {
         ("torque", "torque_nm", "Thigh torque", "N m"),
     )
 }
-_PEAK_FORCE = Metric("trial_peak_force_n", "Peak foot force", "N", "lower")
+PEAK_FORCE = Metric("trial_peak_force_n", "Peak foot force", "N", "lower")
 _SCATTER = Metric("trial_scatter_w", "Torque-speed scatter", "W", "lower")
-METRICS = (TOP, FLAT_SPEED, *_SETTLING, *(m for ends in _RANGES.values() for m in ends), _PEAK_FORCE, _SCATTER)
+METRICS = (TOP, FLAT_SPEED, *_SETTLING, *(m for ends in _RANGES.values() for m in ends), PEAK_FORCE, _SCATTER)
 
 
 def run_in_mujoco(policy: Policy, setup: Setup) -> Motion:
@@ -48,25 +49,25 @@ def run_in_mujoco(policy: Policy, setup: Setup) -> Motion:
 
 def measure(motion: Motion) -> dict[Metric, float]:
     """Table 4. The times and the speed are absent for a robot that did not finish."""
-    measures = {_PEAK_FORCE: motion.foot_force.max()}
+    measures = {PEAK_FORCE: motion.foot_force.max()}
     for signal, (least, most) in _RANGES.items():
-        values = getattr(motion, signal)[:, _JOINT]
+        values = getattr(motion, signal)[:, JOINT]
         measures |= {least: values.min(), most: values.max()}
     if len(motion.torque) < SECONDS * go2.CONTROL_RATE_HZ:
         return measures
-    covariance = np.cov(motion.joint_speed[:, _JOINT], motion.torque[:, _JOINT])
+    covariance = np.cov(motion.joint_speed[:, JOINT], motion.torque[:, JOINT])
     measures[_SCATTER] = math.pi * _CHI_SQUARED_95 * math.sqrt(abs(np.linalg.det(covariance)))
     on_top = motion.position_w[:, 0] > _CLEAR_OF_STAIRS
-    if not on_top[-_STEADY_STEPS:].all():
+    if not on_top[-STEADY_STEPS:].all():
         return measures
-    measures |= {TOP: on_top.argmax() * go2.CONTROL_DT, FLAT_SPEED: motion.velocity_b[-_STEADY_STEPS:, 0].mean()}
+    measures |= {TOP: on_top.argmax() * go2.CONTROL_DT, FLAT_SPEED: motion.velocity_b[-STEADY_STEPS:, 0].mean()}
     return measures | dict(zip(_SETTLING, map(settling_time, (*motion.velocity_b.T, motion.yaw_rate)), strict=True))
 
 
 def settling_time(velocity: np.ndarray) -> float:
     """When the half-second mean is last outside the band that it keeps to at the end of the trial."""
     smooth = np.convolve(velocity, np.ones(_SMOOTHING_STEPS) / _SMOOTHING_STEPS, "valid")
-    steady = smooth[-_STEADY_STEPS:]
+    steady = smooth[-STEADY_STEPS:]
     outside = np.flatnonzero((smooth < steady.min() - _SETTLED_WITHIN) | (smooth > steady.max() + _SETTLED_WITHIN))
     return (outside[-1] + _SMOOTHING_STEPS / 2) * go2.CONTROL_DT if len(outside) else 0.0
 
@@ -78,13 +79,13 @@ def _traces(motion: Motion) -> list[Curve]:
         plot = Plot(title, "time, s", unit, per_policy=True)
         return [Curve(plot, time, signal, label if len(signals) > 1 else "") for label, signal in signals.items()]
 
-    angle, speed, torque = (signal[:, _JOINT] for signal in (motion.joint_position, motion.joint_speed, motion.torque))
+    angle, speed, torque = (signal[:, JOINT] for signal in (motion.joint_position, motion.joint_speed, motion.torque))
     scatter = Plot("Thigh torque against speed", "rad/s", "N m", per_policy=True)
     return [
         *over_time("Base velocity x", "m/s", measured=motion.velocity_b[:, 0], commanded=motion.command[:, 0]),
         *over_time("Base velocity y", "m/s", measured=motion.velocity_b[:, 1], commanded=motion.command[:, 1]),
         *over_time("Base velocity yaw", "rad/s", measured=motion.yaw_rate, commanded=motion.command[:, 2]),
-        *over_time("Thigh angle", "rad", measured=angle, target=motion.joint_target[:, _JOINT]),
+        *over_time("Thigh angle", "rad", measured=angle, target=motion.joint_target[:, JOINT]),
         *over_time("Thigh speed", "rad/s", measured=speed),
         *over_time("Base velocity z", "m/s", measured=motion.velocity_b[:, 2]),
         *over_time("Vertical foot forces", "N", **dict(zip(go2.LEGS, motion.foot_force.T, strict=True))),

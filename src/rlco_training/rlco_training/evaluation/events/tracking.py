@@ -7,7 +7,7 @@ import numpy as np
 from rlco_policy.policy import Policy
 from rlco_training.evaluation.conditions import Protocol, Setup
 from rlco_training.evaluation.results import Event, Metric, Plot, Result, curve_of, means
-from rlco_training.evaluation.statistics import mean_of, percent_of
+from rlco_training.evaluation.statistics import mean_of, percent_of, rms
 from rlco_training.evaluation.trial import ACCELERATION, Trial, held_twist, on_course, steady
 
 SPEED_ERROR = Metric("speed_error_m_s", "Speed error", "m/s", "lower")
@@ -80,7 +80,7 @@ def rest(policy: Policy, setup: Setup) -> dict[Metric, float]:
     return {
         DRIFT: 100 * math.dist(robot.position_w[:2], start),
         _YAW_DRIFT: math.degrees(abs(yaw[-1] - yaw[0])),
-        _FIDGET: math.sqrt(np.square(speeds).mean()),
+        _FIDGET: rms(speeds),
     }
 
 
