@@ -50,7 +50,8 @@ def test_a_simulation_overrides_a_shell_that_is_set_up_for_the_robot():
     variables = network.simulation_variables(SHELL_SET_UP_FOR_THE_ROBOT)
     assert cyclone_interface(variables) == {"address": "127.0.0.1"}
     profile = ElementTree.parse(variables["FASTRTPS_DEFAULT_PROFILES_FILE"])
-    assert {address.text for address in profile.iterfind(".//{*}address")} == {"127.0.0.1"}
+    assert {address.text for address in profile.iterfind(".//{*}interfaceWhiteList/*")} == {"127.0.0.1"}
+    assert profile.findtext(".//{*}useBuiltinTransports") == "false"
     assert variables["ROS_DISCOVERY_SERVER"] is None
     assert variables["ROS_STATIC_PEERS"] is None
 

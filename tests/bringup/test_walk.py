@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 import signal
+import subprocess
 from ipaddress import ip_address
 
 import numpy as np
@@ -15,12 +16,13 @@ from support.stack import Stack
 from transforms3d.euler import quat2euler
 
 STAIRS_BEGIN, LANDING_HEIGHT, STAIRS_END = 1.5, 0.4, 4.5
+LAUNCH = ["ros2", "launch", "rlco_bringup", "go2_walk.launch.py", "sim:=true", "headless:=true"]
+needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="ROS 2's wheels have no `ros2 launch`")
 
 
 class LaunchedStack(Stack):
     def command(self, parameter_file):
-        arguments = ["sim:=true", "headless:=true", f"params:={parameter_file}"]
-        return ["ros2", "launch", "rlco_bringup", "go2_walk.launch.py", *arguments]
+        return [*LAUNCH, f"params:={parameter_file}"]
 
 
 def position(stack):
@@ -125,7 +127,7 @@ def test_the_demonstration_walks_by_itself_and_ctrl_c_lies_it_down():
         assert "m/s" in stack.output()
 
 
-@pytest.mark.skipif(not shutil.which("ros2"), reason="ROS 2's wheels have no `ros2 launch`")
+@needs_ros2
 def test_under_ros2_launch_ctrl_c_lies_it_down_before_launch_escalates():
     with LaunchedStack() as stack:
         stack.start_walking()
@@ -133,3 +135,14 @@ def test_under_ros2_launch_ctrl_c_lies_it_down_before_launch_escalates():
         stack.wait_for(lambda: stack.truth.twist.twist.linear.x > 0.9)
         assert_ctrl_c_lies_it_down(stack)
         assert "escalating" not in stack.output()
+
+
+@needs_ros2
+@pytest.mark.parametrize(
+    ("argument", "complaint"), [("listen-only:=true", "did you mean listen_only"), ("policy:=absent", "no such file")]
+)
+def test_ros2_launch_refuses_a_mistake_and_starts_nothing(argument, complaint):
+    result = subprocess.run([*LAUNCH, argument], capture_output=True, text=True, timeout=60)
+    assert result.returncode == 1
+    assert complaint in result.stdout
+    assert "process started" not in result.stdout

@@ -7,6 +7,8 @@ which need not be the one that runs `ros2`.
 import json
 import subprocess
 from dataclasses import fields
+from difflib import get_close_matches
+from typing import Literal, get_args, get_origin
 
 from launch import LaunchContext, LaunchDescription
 from launch.action import Action
@@ -31,6 +33,7 @@ def generate_launch_description() -> LaunchDescription:
             option.name,
             default_value="" if option.default is None else str(option.default).lower(),
             description=option.metadata["help"],
+            choices=list(get_args(option.type)) if get_origin(option.type) is Literal else None,
         )
         for option in fields(Options)
     ]
@@ -38,6 +41,7 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def _start(context: LaunchContext) -> list[Action]:
+    _refuse_misspellings(context)
     result = subprocess.run(["rlco", "walk", "--plan", *_flags(context)], capture_output=True, text=True)
     if result.returncode:
         raise RuntimeError(result.stderr.strip())
@@ -51,6 +55,14 @@ def _start(context: LaunchContext) -> list[Action]:
         for p in plan["processes"]
     ]
     return [*environment, *processes]
+
+
+def _refuse_misspellings(context: LaunchContext) -> None:
+    """Launch ignores an unknown argument, even a mistyped listen_only. Other names may belong to an including file."""
+    names = [option.name for option in fields(Options)]
+    for given in context.launch_configurations.keys() - names:
+        if meant := get_close_matches(given.lower(), names, n=1, cutoff=0.85):
+            raise RuntimeError(f"rlco: there is no argument {given}; did you mean {meant[0]}?")
 
 
 def _flags(context: LaunchContext) -> list[str]:

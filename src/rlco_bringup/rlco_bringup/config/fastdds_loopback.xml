@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Keeps a simulation on this machine: UDP on 127.0.0.1 is the only transport, and discovery is unicast. -->
+<!-- Keeps a simulation on this machine: UDP on 127.0.0.1 is the only transport. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
@@ -20,8 +20,10 @@
       <builtin>
         <initialPeersList>
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
+          <!-- Also sent through 127.0.0.1 only. Unitree's SDK listens for nothing else. -->
+          <locator><udpv4><address>239.255.0.1</address></udpv4></locator>
         </initialPeersList>
-        <!-- Naming a unicast locator turns multicast discovery off. -->
+        <!-- Naming a unicast locator stops it listening for multicast. -->
         <metatrafficUnicastLocatorList>
           <locator/>
         </metatrafficUnicastLocatorList>

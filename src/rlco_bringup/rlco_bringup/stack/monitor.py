@@ -70,7 +70,7 @@ class Demonstration:
 
     def step(self) -> None:
         status = self._monitor.status
-        if status is None or self._over:
+        if status is None or not status.battery or self._over:  # No battery means no /lowstate yet.
             return
         if status.command_source not in ("", "none", "cmd_vel") or self._node.count_publishers("/cmd_vel") > 1:
             self._over = True
