@@ -21,20 +21,29 @@ def with_stop_sentinels(message, first_slot):
     return message
 
 
+def c_struct(message):
+    """Its fields as a C compiler lays them out, with zeros for padding. Returns the dtype and the values."""
+    layout, values = [], []
+    for name, kind in message.get_fields_and_field_types().items():
+        value, element = getattr(message, name), kind.partition("[")[0]
+        if "/" not in element:
+            dtype = {"float": "float32"}.get(element, element)
+        elif isinstance(value, list):
+            dtype, value = c_struct(value[0])[0], [c_struct(item)[1] for item in value]
+        else:
+            dtype, value = c_struct(value)
+        layout.append((name, dtype, (len(value),) if "[" in kind else ()))
+        values.append(value)
+    return np.dtype(layout, align=True), tuple(values)
+
+
 def bitwise_crc(message):
-    """The definition, bit by bit, over a C struct that numpy lays out."""
-    motor = np.dtype([("mode", "u1"), ("values", "5f4"), ("reserve", "3u4")], align=True)
-    layout = [("start", "4u1"), ("ids", "4u4"), ("bandwidth", "u2"), ("motors", motor, 20), ("rest", "59u1")]
-    struct = np.zeros(1, np.dtype([*layout, ("reserve", "u4")], align=True))
-    m = message
-    struct["start"], struct["ids"] = [*m.head, m.level_flag, m.frame_reserve], [*m.sn, *m.version]
-    struct["bandwidth"], struct["reserve"] = m.bandwidth, m.reserve
-    struct["rest"] = [m.bms_cmd.off, *m.bms_cmd.reserve, *m.wireless_remote, *m.led, *m.fan, m.gpio]
-    struct["motors"]["mode"] = [c.mode for c in m.motor_cmd]
-    struct["motors"]["values"] = [[c.q, c.dq, c.tau, c.kp, c.kd] for c in m.motor_cmd]
-    struct["motors"]["reserve"] = [c.reserve for c in m.motor_cmd]
+    """The definition, bit by bit."""
+    dtype, values = c_struct(message)
+    struct = np.zeros(1, dtype)
+    struct[0] = values
     crc = 0xFFFFFFFF
-    for word in struct.view("u4").tolist():
+    for word in struct.view("u4")[:-1].tolist():
         crc ^= word
         for _ in range(32):
             crc = ((crc << 1) ^ (0x04C11DB7 if crc >> 31 else 0)) & 0xFFFFFFFF
@@ -113,3 +122,8 @@ def test_written_state_is_what_rclpy_reads():
 @pytest.mark.parametrize(("later", "earlier", "ms"), [(7, 5, 2), (5, 7, -2), (1, 2**32 - 1, 2), (2**32 - 1, 1, -2)])
 def test_tick_difference_survives_the_wrap(later, earlier, ms):
     assert wire.tick_difference(np.uint32(later), np.uint32(earlier)) == ms
+
+
+def test_state_crc_covers_every_field_and_no_padding():
+    payload = random_payload(0, wire.LOW_STATE.itemsize)
+    assert wire.state_crc(payload) == bitwise_crc(deserialize_message(payload, LowState))

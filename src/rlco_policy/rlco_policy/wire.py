@@ -136,25 +136,39 @@ class CommandEncoder:
         return self._bytes.tobytes()
 
 
-def _crc_order() -> np.ndarray:
+def _crc_order(layout: np.dtype, motors: str, padding: list[int], motor_padding: list[int]) -> np.ndarray:
     """For each byte that the CRC reads, its place in the payload. The CRC reads the C struct, word by word."""
-    order = np.arange(808)
-    order[:22] += 4  # The payload has a header, and less padding before the first motor; from there on the two agree.
-    motors = order[24:744].reshape(_SLOTS, -1)
-    motors[:, 0] = _COMMAND_MODE_BYTES
-    order[[22, 23, 803]] = motors[:, 1:4] = 0  # Padding counts as zero, which the payload's first byte is.
+    order = np.arange(layout.itemsize - 4)
+    first_mode, stride = layout.fields["first_mode"][1], layout[motors].base.itemsize  # type: ignore[index]
+    first_motor = first_mode // 4 * 4
+    order[:first_motor] += 4  # The payload has a header, but less padding: from the first motor on, the two agree.
+    order[first_motor] = first_mode
+    slots = order[first_motor : first_motor + _SLOTS * stride].reshape(_SLOTS, stride)
+    order[padding] = slots[:, motor_padding] = 0  # Padding counts as zero, which the payload's first byte is.
     return order.reshape(-1, 4)[:, ::-1].flatten()
 
 
-_COMMAND_CRC_ORDER = _crc_order()
+_COMMAND_CRC_ORDER = _crc_order(LOW_CMD, "motor_cmd", [22, 23, 803], [1, 2, 3])
+_STATE_CRC_ORDER = _crc_order(
+    LOW_STATE, "motor_state", [22, 23, 77, 78, 79, 1145, 1146, 1147, 1154, 1155], [1, 2, 3, 33, 34, 35]
+)
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
-def command_crc(payload: bytes | memoryview) -> int:
+def _crc(payload: bytes | memoryview, order: np.ndarray) -> int:
     """Unitree's CRC is CRC-32/MPEG-2, which is zlib's with the bits reversed going in and coming out."""
-    covered = np.frombuffer(payload, np.uint8).take(_COMMAND_CRC_ORDER).tobytes()
+    covered = np.frombuffer(payload, np.uint8).take(order).tobytes()
     reflected = zlib.crc32(covered.translate(_REVERSED_BITS)) ^ 0xFFFFFFFF
     return int.from_bytes(reflected.to_bytes(4, "little").translate(_REVERSED_BITS), "big")
+
+
+def command_crc(payload: bytes | memoryview) -> int:
+    return _crc(payload, _COMMAND_CRC_ORDER)
+
+
+def state_crc(payload: bytes) -> int:
+    """A Go2 may leave it out, so no state is refused for it."""
+    return _crc(payload, _STATE_CRC_ORDER)
 
 
 def has_valid_crc(payload: bytes) -> bool:

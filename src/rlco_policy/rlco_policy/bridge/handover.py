@@ -18,6 +18,17 @@ Steps = Generator[None, None, T]
 _CALL_NAMES = {api.CHECK_MODE: "CheckMode", api.RELEASE_MODE: "ReleaseMode", api.SELECT_MODE: "SelectMode"}
 
 
+def mode_name_in(data: str) -> str:
+    """From the data of a reply to CheckMode."""
+    try:
+        name = json.loads(data)["name"]
+    except (ValueError, KeyError, TypeError):
+        name = None
+    if not isinstance(name, str):
+        raise RlcoError(f"the motion switcher's reply is not JSON with a mode name: {data[:40]!r}")
+    return name
+
+
 class Handover:
     def __init__(self, guards: Guards, send: Callable[[api.Call], None]) -> None:
         self.mode_name = ""
@@ -79,11 +90,13 @@ class Handover:
     def _lie_down(self) -> Steps[None]:
         """Released while upright, the robot would drop. So its legs count here, and not the reply."""
         self.activity = f"taking control: {self.mode_name} is lying the robot down"
-        for _ in range(6):
+        for _ in range(3):
             self._request(api.SPORT, api.STAND_DOWN, {})
-            yield from self._pause(0.3)
-            if (yield from self._wait(lambda: posture.is_lying(self._guards.state), 1.0)):
-                return
+            for _ in range(10):
+                before = self._guards.state
+                yield from self._pause(0.25)
+                if posture.is_lying(self._guards.state) and posture.same_pose(before, self._guards.state):
+                    return
         raise RlcoError(f"the built-in controller ({self.mode_name}) did not lie the robot down; use the remote's L2+A")
 
     def _release(self) -> Steps[None]:
@@ -99,14 +112,7 @@ class Handover:
 
     def _check(self) -> Steps[str]:
         """The active controller's name, or an empty string if it is released."""
-        data = yield from self._call(api.CHECK_MODE, {}, attempts=3, patience=1.0)
-        try:
-            name = json.loads(data)["name"]
-        except (ValueError, KeyError, TypeError):
-            name = None
-        if not isinstance(name, str):
-            raise RlcoError(f"the motion switcher's reply is not JSON with a mode name: {data[:40]!r}")
-        return name
+        return mode_name_in((yield from self._call(api.CHECK_MODE, {}, attempts=3, patience=1.0)))
 
     def _call(self, api_id: int, parameter: dict[str, str], attempts: int, patience: float) -> Steps[str]:
         """The data of a reply with code 0. Silence and a busy switcher are tried again."""

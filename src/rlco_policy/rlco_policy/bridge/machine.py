@@ -131,7 +131,7 @@ class ModeMachine:
         """Applies the guards, and moves on whatever is under way."""
         if self.mode in _LIMP:
             self._step_handover(now)
-        elif fault := self._guards.fault(now) or (self._walk.fault(now) if self.mode is Mode.WALK else ""):
+        elif fault := self._guards.fault(now) or self._walk_fault(now):
             self.trip(fault, now)
         else:
             if need := self._guards.need_to_rest():
@@ -148,6 +148,11 @@ class ModeMachine:
 
     def _enter(self, mode: Mode, reason: str, now: float) -> None:
         self.mode, self._reason, self._entered_at, self._goal = mode, reason, now, None
+
+    def _walk_fault(self, now: float) -> str:
+        """When states stop, targets stop too and may time out first. Looking ahead finds the true cause."""
+        fault = self._walk.fault(now) if self.mode is Mode.WALK else ""
+        return fault and (self._guards.states.fault(now + self._guards.timeout / 2) or fault)
 
     def _refuse_if_committed(self) -> None:
         if self._shutting_down:

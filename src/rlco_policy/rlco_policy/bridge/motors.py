@@ -8,6 +8,8 @@ from rlco_policy import go2
 
 _LOOK_AHEAD = 0.007
 """Seconds for which a command stays in force, plus the age of the state that it was limited against."""
+_SPRING_CEILING = 0.9 * go2.TORQUE_LIMIT
+"""Leaves room for a joint that bounces off its stop."""
 _TORQUE_CEILING = 0.999 * go2.TORQUE_LIMIT
 """Leaves room for rounding to float32."""
 
@@ -29,8 +31,11 @@ def limit_torque(command: MotorCommand, q: np.ndarray, dq: np.ndarray) -> MotorC
     Targets are not clipped to the joints' ranges: a policy aims beyond them to get torque, and needs that on stairs.
     """
     position, kp, kd = command
-    idle = q + kd / kp * dq
-    reach = _TORQUE_CEILING / kp
-    for centre in (idle + _LOOK_AHEAD * dq, idle):
-        position = np.minimum(np.maximum(position, centre - reach), centre + reach)
-    return MotorCommand(position, kp, kd)
+    # The spring alone must fit, since an impact can take the damper's share away at any moment.
+    reach, travel = _SPRING_CEILING / kp, _LOOK_AHEAD * dq
+    position = _within(_within(position, q + travel, reach), q, reach)
+    return MotorCommand(_within(position, q + kd / kp * dq, _TORQUE_CEILING / kp), kp, kd)
+
+
+def _within(value: np.ndarray, centre: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    return np.minimum(np.maximum(value, centre - reach), centre + reach)

@@ -7,8 +7,9 @@ from transforms3d.quaternions import quat2mat
 
 from rlco_policy.kinematics import foot_positions
 
-_FOLDED_CALF = -2.2
+_FOLDED_CALF = -2.4
 _CALM_JOINT_SPEED = 1.0
+_SAME_ANGLE = 0.03
 
 
 def tilt_degrees(state: np.void) -> float:
@@ -27,6 +28,10 @@ def incline_degrees(state: np.void) -> float:
 
 def is_calm(state: np.void) -> bool:
     return bool(np.abs(state["motor_state"]["dq"]).max() < _CALM_JOINT_SPEED)
+
+
+def same_pose(state: np.void, other: np.void) -> bool:
+    return bool(np.abs(state["motor_state"]["q"] - other["motor_state"]["q"]).max() < _SAME_ANGLE)
 
 
 def is_lying(state: np.void) -> bool:

@@ -54,7 +54,7 @@ class StateStream:
         if self.heard_at == -math.inf:
             return "no /lowstate has arrived; run `rlco doctor`"
         if self.heard_at < since:
-            return f"/lowstate is stale: none for {1000 * self._timeout:.0f} ms"
+            return "/lowstate is stale: the robot has fallen silent"
         if self._unsound_at >= since:
             return f"/lowstate has {self._unsound}"
         for part, alive_at in (

@@ -1,4 +1,4 @@
-"""One spell of walking: the policy's targets, whether they can be trusted, and when it has brought the robot to rest."""
+"""One spell of walking: the policy's targets, whether they can be trusted, and when the robot has come to rest."""
 
 import math
 

@@ -1,9 +1,8 @@
-"""`/rlco/status` and `/diagnostics`: the bridge's view of the whole stack."""
+"""Gathers the bridge's view of the whole stack into a `Status`."""
 
 import math
 import time
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 
@@ -11,22 +10,20 @@ from rlco_msgs.msg import Command, PolicyStatus, RecorderStatus, Status
 from rlco_policy.bridge import health
 from rlco_policy.bridge.core import Bridge
 from rlco_policy.nodes.qos import LATCHED, RELIABLE
+from rlco_policy.nodes.status_topics import STATUS_PERIOD, StatusTopics
 
-_STATUS_PERIOD, _DIAGNOSTICS_PERIOD = 0.1, 1.0
 _RECORDER_SILENCE = 2.0
 
 
 class StatusReporter:
     def __init__(self, node: Node, bridge: Bridge, heartbeat: Publisher, simulated: bool, recording: bool) -> None:
-        self._node, self._bridge, self._heartbeat, self._simulated = node, bridge, heartbeat, simulated
-        self._status = node.create_publisher(Status, "/rlco/status", LATCHED)
-        self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._bridge, self._heartbeat, self._simulated = bridge, heartbeat, simulated
+        self._topics = StatusTopics(node)
         self._command, self._command_at = Command(source="none"), time.monotonic()
         self._policy = PolicyStatus()
         self._recorder, self._recorder_at = "the recorder has not started" if recording else "", math.inf
         self._headline: tuple[object, ...] = ()
-        self._logged: list[str] = []
-        self._status_at = self._diagnostics_at = -math.inf
+        self._status_at = -math.inf
         node.create_subscription(Command, "/rlco/command", self._on_command, RELIABLE)
         node.create_subscription(PolicyStatus, "/rlco/policy_status", self._on_policy, LATCHED)
         node.create_subscription(RecorderStatus, "/rlco/recorder_status", self._on_recorder, RELIABLE)
@@ -35,18 +32,10 @@ class StatusReporter:
         """Publishes at once if the mode machine has news, and otherwise now and then."""
         machine = self._bridge.machine
         headline = (machine.mode, machine.reason, machine.walk_id, machine.stopping, machine.refusal)
-        if headline == self._headline and now - self._status_at < _STATUS_PERIOD:
+        if headline == self._headline and now - self._status_at < STATUS_PERIOD:
             return
         self._headline, self._status_at = headline, now
-        status = self._describe(now)
-        self._status.publish(status)
-        lines = [f"{status.mode}: {status.reason}", status.refusal, *status.warnings]
-        if lines != self._logged or now - self._diagnostics_at > _DIAGNOSTICS_PERIOD:
-            self._diagnostics.publish(_diagnose(status))
-            for line in lines:
-                if line and line not in self._logged:
-                    self._node.get_logger().info(line)
-            self._logged, self._diagnostics_at = lines, now
+        self._topics.publish(self._describe(now), now)
 
     def _on_command(self, command: Command) -> None:
         self._command, self._command_at = command, time.monotonic()
@@ -68,7 +57,6 @@ class StatusReporter:
             warnings.append("the watchdog is not running")
         battery = health.battery_percent(state)
         return Status(
-            stamp=self._node.get_clock().now().to_msg(),
             mode=machine.mode.value,
             reason=machine.reason,
             simulated=self._simulated,
@@ -89,20 +77,3 @@ class StatusReporter:
             worst_state_age=bridge.worst_state_age,
             worst_command_gap=bridge.worst_command_gap,
         )
-
-
-def _diagnose(status: Status) -> DiagnosticArray:
-    level = DiagnosticStatus.WARN if status.warnings or status.refusal else DiagnosticStatus.OK
-    fault = status.fault if status.fault not in status.reason else ""
-    notes = [f"{status.mode}: {status.reason}", fault, status.refusal, *status.warnings]
-    names = [name for name in Status.get_fields_and_field_types() if name not in ("stamp", "warnings")]
-    entry = DiagnosticStatus(
-        level=DiagnosticStatus.ERROR if status.fault else level,
-        name="rlco: bridge",
-        message="; ".join(filter(None, notes)),
-        hardware_id="simulated Go2" if status.simulated else "Go2",
-        values=[KeyValue(key=name, value=str(getattr(status, name))) for name in names],
-    )
-    array = DiagnosticArray(status=[entry])
-    array.header.stamp = status.stamp
-    return array
