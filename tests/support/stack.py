@@ -58,7 +58,7 @@ class Stack:
         with ExitStack() as self._cleanup:
             self._start_processes()
             self._start_node()
-            self.wait_for(lambda: self.truth and self.status and self.status.policy_id and self.status.battery, 60)
+            self.wait_for(lambda: self.truth and self.status and self.status.policy_id and self.status.battery > 0, 60)
             self.wait_for(lambda: self.node.count_subscribers("/cmd_vel"))
             self._children = psutil.Process(self.process.pid).children()
             self._cleanup = self._cleanup.pop_all()

@@ -46,7 +46,7 @@ class Monitor:
             *status.warnings,
             f"input {status.command_source or 'none'}",
             status.policy_name,
-            f"battery {status.battery:.0f} %",
+            "" if math.isnan(status.battery) else f"battery {status.battery:.0f} %",
             f"motors {status.motor_temperature:.0f} C",
             status.recorder,
         ]
@@ -70,7 +70,7 @@ class Demonstration:
 
     def step(self) -> None:
         status = self._monitor.status
-        if status is None or not status.battery or self._over:  # No battery means no /lowstate yet.
+        if status is None or math.isnan(status.battery) or self._over:  # No battery means no /lowstate yet.
             return
         if status.command_source not in ("", "none", "cmd_vel") or self._node.count_publishers("/cmd_vel") > 1:
             self._over = True
