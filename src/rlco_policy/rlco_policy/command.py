@@ -1,7 +1,6 @@
 """Turns the velocity that was asked for into one that a policy may be given."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,8 +8,8 @@ from rlco_policy import go2
 
 STALE_AFTER = 0.5
 DEFAULT_MAX_SPEED = 1.0
-MAX_ACCELERATION = (2.0, 2.0, 4.0)
-"""m/s2 along x and y, and rad/s2 about z."""
+MAX_ACCELERATION = 2.0
+MAX_TURN_ACCELERATION = 4.0
 
 Twist = tuple[float, float, float]
 """vx, vy, wz."""
@@ -27,7 +26,7 @@ class CommandShaper:
     def __init__(self, max_speed: float = DEFAULT_MAX_SPEED) -> None:
         self._max_speed = max_speed
         self._asked, self._asked_at = STILL, -math.inf
-        self._shaped: Sequence[float] = STILL
+        self._shaped = STILL
 
     def ask(self, twist: Twist, at: float) -> None:
         self._asked, self._asked_at = finite_or_still(twist), at
@@ -36,23 +35,22 @@ class CommandShaper:
         """The next step accelerates from rest."""
         self._shaped = STILL
 
-    def step(self, now: float, limits: np.ndarray, stopping: bool = False) -> Sequence[float]:
+    def step(self, now: float, limits: np.ndarray, stopping: bool = False) -> Twist:
         """The command for one control step. `limits` is [3, 2]: the low and high of vx, vy and wz."""
         wanted = STILL if stopping or now - self._asked_at > STALE_AFTER else self._within(limits)
-        self._shaped = [
-            _clamp(goal, last - rate * go2.CONTROL_DT, last + rate * go2.CONTROL_DT)
-            for goal, last, rate in zip(wanted, self._shaped, MAX_ACCELERATION, strict=True)
-        ]
-        self._shaped = self._capped(*self._shaped)  # x and y ramp apart, which can cut outside the circle
+        (vx, vy, wz), turn_step = self._shaped, MAX_TURN_ACCELERATION * go2.CONTROL_DT
+        dx, dy = _shortened(wanted[0] - vx, wanted[1] - vy, MAX_ACCELERATION * go2.CONTROL_DT)
+        self._shaped = vx + dx, vy + dy, _clamp(wanted[2], wz - turn_step, wz + turn_step)
         return self._shaped
 
     def _within(self, limits: np.ndarray) -> Twist:
-        ranges = zip(self._asked, limits.tolist(), strict=True)
-        return self._capped(*(_clamp(value, low, high) for value, (low, high) in ranges))
+        vx, vy, wz = (_clamp(value, *ends) for value, ends in zip(self._asked, limits.tolist(), strict=True))
+        return *_shortened(vx, vy, self._max_speed), wz
 
-    def _capped(self, vx: float, vy: float, wz: float) -> Twist:
-        scale = self._max_speed / max(math.hypot(vx, vy), self._max_speed)
-        return vx * scale, vy * scale, wz
+
+def _shortened(x: float, y: float, length: float) -> tuple[float, float]:
+    scale = length / max(math.hypot(x, y), length)
+    return x * scale, y * scale
 
 
 def _clamp(value: float, low: float, high: float) -> float:

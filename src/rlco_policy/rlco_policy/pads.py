@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 from annotated_types import Ge, Lt, MinLen
 from pydantic import NonNegativeInt
 
-from rlco_policy.command import STALE_AFTER, STILL, Twist, finite_or_still
+from rlco_policy.command import STILL, Twist, finite_or_still
 from rlco_policy.errors import RlcoError
 from rlco_policy.user_files import read_yaml, strict_schema, validate
 
@@ -85,15 +85,12 @@ class Pad:
         scales = [-scale if name in pad_map.inverted else scale for name, scale in full.items()]
         self._sticks = list(zip(astuple(pad_map.sticks), scales, strict=True))
         self._held: set[str] = set()
-        self._read_at = -math.inf
 
-    def read(self, axes: Sequence[float], buttons: Sequence[int], now: float) -> Reading:
+    def read(self, axes: Sequence[float], buttons: Sequence[int]) -> Reading:
         """Axes and buttons that the pad lacks count as centred and released."""
         held = {name for name, button in self._map.buttons.items() if _is_down(button, axes, buttons)}
         actions = self._newly_pressed(held)
-        if now - self._read_at > STALE_AFTER:  # what is down as a pad connects was not pressed just now
-            actions = ["damp"] if held >= set(self._map.actions.get("damp", [""])) else []
-        self._held, self._read_at = held, now
+        self._held = held
         vx, vy, wz = (self._deflection(_at(axes, index)) * scale for index, scale in self._sticks)
         twist = finite_or_still((vx, vy, wz))
         if self._map.hold_to_drive is None:

@@ -46,6 +46,7 @@ class Swapper:
         self._candidate: Policy | None = None
         self._outgoing: Policy | None = None
         self._conduct: Conduct | None = None
+        self._candidate_conduct: Conduct | None = None
         self._blend, self._blend_steps = 1.0, BLEND_STEPS
         self._shadow_left = self._probation_left = 0
 
@@ -76,7 +77,7 @@ class Swapper:
         if self.swapping:
             raise RlcoError(f"{policy.name}: another swap is under way; try again in a second")
         self._candidate, self._shadow_left = policy, SHADOW_STEPS
-        self._conduct, self._probation_left = None, 0
+        self._candidate_conduct = None
 
     def rollback(self) -> None:
         """Calls off a swap that is still in the shadow, or else returns to the policy before this one."""
@@ -99,7 +100,7 @@ class Swapper:
             self._return_to_previous(f"because {fault}", RESCUE_STEPS)
             outputs = _run(self.policy, history, clock)
         action = self._blended(outputs, history, clock)
-        if self._candidate:
+        if self._candidate and not self._outgoing:
             self._shadow(self._candidate, history, clock)
         return action
 
@@ -118,9 +119,9 @@ class Swapper:
         command, (low, high) = newest[frame.COMMAND], candidate.command_limits.astype(np.float32).T
         if np.any((command < low) | (command > high)):
             return  # the robot is still slowing to a speed that the newcomer knows
-        self._conduct = self._conduct or Conduct(newest)
+        self._candidate_conduct = self._candidate_conduct or Conduct(newest)
         self._shadow_left -= 1
-        if fault := self._conduct.judge_target(_run(candidate, history, clock)["joint_target"]):
+        if fault := self._candidate_conduct.judge_target(_run(candidate, history, clock)["joint_target"]):
             self._refuse(candidate, f"in the shadow {fault}")
         elif not self._shadow_left:
             self._admit(candidate)
@@ -139,7 +140,7 @@ class Swapper:
 
     def _refuse(self, candidate: Policy, reason: str) -> None:
         self.note(f"refused {candidate.name}: {reason}")
-        self._candidate = self._conduct = None
+        self._candidate = None
 
     def _return_to_previous(self, why: str, steps: int) -> None:
         assert self._previous

@@ -12,6 +12,7 @@ from rlco_policy.nodes.qos import NEWEST, RELIABLE
 from rlco_policy.nodes.telemetry import Telemetry
 from rlco_policy.odometry import Odometry
 
+_STATE_PERIOD_MS = 2
 _CHORES_AT_MS = 4
 """Into each period. By then the bridge has answered the robot, and no longer needs a free core."""
 
@@ -32,7 +33,11 @@ class EstimatorNode(Node):
             self._policy.on_frame(readings)
             self._do_chores()  # the last period's, if no state came in time for them
             self._pending = state, readings
-        elif self._pending and _CHORES_AT_MS <= self._estimator.phase(state["tick"]) < PERIOD_MS:
+            return
+        phase = self._estimator.phase(state["tick"])
+        if PERIOD_MS - _STATE_PERIOD_MS <= phase < PERIOD_MS:
+            self._policy.rehearse(Estimator().update(state))
+        elif phase >= _CHORES_AT_MS:
             self._do_chores()
 
     def _do_chores(self) -> None:

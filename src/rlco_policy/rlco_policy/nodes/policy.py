@@ -13,7 +13,7 @@ from std_srvs.srv import Trigger
 from rlco_msgs.msg import Command, JointTarget, PolicyStatus, Status
 from rlco_msgs.srv import OfferPolicy
 from rlco_policy import messages, wire
-from rlco_policy.command import DEFAULT_MAX_SPEED, CommandShaper
+from rlco_policy.command import DEFAULT_MAX_SPEED, STILL, CommandShaper
 from rlco_policy.controller import Controller
 from rlco_policy.errors import RlcoError
 from rlco_policy.estimator import PERIOD_MS
@@ -26,6 +26,8 @@ from rlco_policy.policy import Policy
 
 _NO_ESTIMATE = np.full(3, np.nan)
 _LONGEST_SWAP = 15.0
+_LONGEST_REHEARSAL = 0.001
+"""Seconds. A slower policy would still be rehearsing when the real frame came."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class PolicyNode(Node):
         self._swapper, self._swapper_lock = self._controller.swapper, threading.RLock()
         self._walking = self._stopping = False
         self._last_tick: int | None = None
-        self._lost_steps = 0
+        self._lost_steps, self._compute_time = 0, 0.0
         self._loader, self._announced = PolicyStatus(), ("", 0)
 
         self._targets = self.create_publisher(JointTarget, "/rlco/joint_target", RELIABLE)
@@ -67,12 +69,17 @@ class PolicyNode(Node):
         with self._swapper_lock:
             command = self._shaper.step(began, self._swapper.command_limits, self._stopping)
             target = self._controller.step(readings, command)
-        target["compute_time"] = time.monotonic() - began
+        target["compute_time"] = self._compute_time = time.monotonic() - began
         self._targets.publish(messages.encode(target))
         self.base_velocity = target["base_velocity"]
         self._count_lost_steps(readings["tick"])
         if (self._swapper.phase, self._swapper.event_count) != self._announced:
             self._announce()
+
+    def rehearse(self, readings: np.void | None) -> None:
+        """A step for nothing, just before the real one, which then finds its code and weights in the CPU's caches."""
+        if self._walking and readings is not None and self._compute_time < _LONGEST_REHEARSAL:
+            Controller(self._swapper.policy).step(readings, STILL)
 
     def destroy_node(self) -> None:
         self._offer_executor.shutdown(timeout_sec=1)

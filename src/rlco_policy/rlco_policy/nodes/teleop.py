@@ -20,10 +20,11 @@ from rlco_policy.nodes.parameters import read_parameters
 from rlco_policy.nodes.qos import NEWEST, RELIABLE
 from rlco_policy.nodes.runner import run, steady_timer
 from rlco_policy.nodes.settings import MaxSpeed
-from rlco_policy.remote import Key, Radio
+from rlco_policy.remote import Key, Radio, Remote
 
 _HEARTBEAT = 0.1
 _FLOAT32_MAX = 3e38
+_KEY_BITS = [key.value for key in Key]
 _OWN_ACTIONS = ("marker", "hand_back")
 
 
@@ -70,13 +71,15 @@ class TeleopNode(Node):
         self._obey(heard.source or "operator", pads.Reading(twist, engaged, actions))
 
     def _on_joy(self, joy: Joy) -> None:
-        self._obey("gamepad", self._gamepad.read(joy.axes, joy.buttons, time.monotonic()))
+        self._obey("gamepad", self._gamepad.read(joy.axes, joy.buttons))
 
     def _on_frame(self, payload: bytes) -> None:
-        readings, now = messages.decode(messages.PROPRIOCEPTION, payload), time.monotonic()
-        if remote := self._radio.listen(readings["wireless_remote"], readings["bit_flag"], now):
-            buttons = [remote.keys & key.value for key in Key]
-            self._obey("remote", self._remote.read(remote.velocity, buttons, now))
+        readings = messages.decode(messages.PROPRIOCEPTION, payload)
+        remote = Remote.decode(data := readings["wireless_remote"].tobytes())
+        # Read even while the radio is down, so that a key left in frozen bytes never counts as a new press.
+        reading = self._remote.read(remote.velocity, [remote.keys & bit for bit in _KEY_BITS])
+        if self._radio.listen(data, readings["bit_flag"], time.monotonic()):
+            self._obey("remote", reading)
         else:
             self._arbiter.lose_operator("remote")
             self._publish()
