@@ -5,13 +5,14 @@ import subprocess
 
 import numpy as np
 import pytest
-from support.rig import Wiring
+from support.rig import TappedCable
 from support.stack import RLCO, free_domain
 
 from rlco_bringup.commission.procedure import commission, to_the_end
 from rlco_bringup.commission.prompts import Task
 from rlco_bringup.commission.rehearsal import CONDITIONS
 from rlco_bringup.commission.session import Session
+from rlco_bringup.simulation.conditions import Conditions
 from rlco_policy import go2, wire
 from rlco_policy.bridge.link import DAMPING_PAYLOAD
 from rlco_policy.kinematics import foot_positions
@@ -20,13 +21,17 @@ from rlco_policy.remote import DAMP_CHORD
 LEGS = ["front right", "front left", "rear right", "rear left"]
 
 
-class Workshop(Wiring):
+class Workshop(TappedCable):
     """An operator who answers by looking at the simulated legs. `wiring` is the real joint behind each slot."""
 
     def __init__(self, wiring=range(12), sign=1, tasks=None, **conditions):
-        super().__init__(**conditions)
+        super().__init__(Conditions(**conditions))
         self._wiring, self._sign, self._tasks = list(wiring), sign, CONDITIONS | (tasks or {})
         self.session = Session(self, self.send, self.call)
+
+    def send(self, payload):
+        super().send(payload)
+        self.session.guards.link.hear(payload, self.now)  # as DDS does
 
     def assign(self, task):
         self.inject(**self._tasks[task])
@@ -75,8 +80,8 @@ def test_a_sound_robot_passes_gently_and_its_unknowns_are_measured(when_commands
     assert findings["a bad CRC"].result.startswith("ignored; flag 0x01 rises after 2")
     assert findings["/lowstate"].result.startswith("50")
     assert findings["command to torque"].result == "2 ms there and back"
-    commands = np.frombuffer(b"".join(payload for _, payload in workshop.sent), wire.LOW_CMD)["motor_cmd"]
-    assert commands["kp"].max() <= 8 and workshop.sent[-1][1] == DAMPING_PAYLOAD
+    commands = np.frombuffer(b"".join(workshop.sent), wire.LOW_CMD)["motor_cmd"]
+    assert commands["kp"].max() <= 8 and workshop.sent[-1] == DAMPING_PAYLOAD
     assert (workshop.go2.tally.fights, workshop.go2.tally.released_standing) == (0, False)
 
 
@@ -101,7 +106,7 @@ def test_a_wrong_order_or_sign_fails_by_name(miswiring, wrong):
 def test_it_stops_with_limp_legs(on_hanging, reason):
     workshop = Workshop(tasks={Task.HANG: on_hanging})
     assert reason in workshop.findings()["stopped"].result
-    assert workshop.sent[-1][1] == DAMPING_PAYLOAD and (workshop.go2.conditions.hung or workshop.go2.height < 0.2)
+    assert workshop.sent[-1] == DAMPING_PAYLOAD and (workshop.go2.conditions.hung or workshop.go2.height < 0.2)
 
 
 def test_without_a_robot_it_sends_nothing_and_names_the_cure():

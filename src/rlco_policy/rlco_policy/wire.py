@@ -126,7 +126,7 @@ class CommandEncoder:
     def __init__(self) -> None:
         self._command = command = messages.blank(LOW_CMD)
         command["head"], command["level_flag"] = _HEAD, _LOW_LEVEL
-        self._bytes = command.base.view(np.uint8)
+        self._bytes = np.asarray(command.base).view(np.uint8)
         self._bytes[_COMMAND_MODE_BYTES] = MOTOR_RUNNING
         self._q, self._kp, self._kd = (command["motor_cmd"][name] for name in ("q", "kp", "kd"))
 

@@ -50,15 +50,15 @@ FAULTS = {
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_damps_within_100_ms_names_itself_and_latches(name):
     inject, reason = FAULTS[name]
-    rig = Rig().start_walking()
+    rig = Rig().walking()
     healthy = rig.go2.conditions
     inject(rig)
-    assert rig.run_until(lambda: rig.sent[-1][1] == DAMPING_PAYLOAD) <= 0.1
+    assert rig.run_until(lambda: rig.sent[-1] == DAMPING_PAYLOAD) <= 0.1
     assert reason in rig.machine.reason and reason in rig.machine.fault
     rig.go2.conditions, rig.tamper, rig.sent = healthy, lambda target: target, []
     rig.run(0.5)
     assert rig.mode == "damp" and not rig.request("walk")[0]
-    assert {payload for _, payload in rig.sent} == {DAMPING_PAYLOAD} and len(rig.sent) >= 99
+    assert set(rig.sent) == {DAMPING_PAYLOAD} and len(rig.sent) >= 99
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_the_damp_chord_works_in_the_scripted_modes_too(mode):
     [("motor_temperature", 69.0, 70.0, 80.0, "motor hot: RR_hip_joint"), ("battery", 21.0, 20.0, 10.0, "battery low")],
 )
 def test_heat_and_a_low_battery_warn_and_then_lie_the_robot_down(field, fine, warn, rest, reason):
-    rig = Rig(**{field: fine}).start_walking()
+    rig = Rig(**{field: fine}).walking()
     assert rig.bridge.warnings(rig.now) == []
     rig.inject(**{field: warn})
     rig.run(0.5)
@@ -107,7 +107,7 @@ def test_heat_and_a_low_battery_warn_and_then_lie_the_robot_down(field, fine, wa
 
 
 def test_walking_carries_on_through_the_tick_wrapping():
-    rig = Rig(first_tick=2**32 - 5000).start_walking(seconds=0.1)
+    rig = Rig(first_tick=2**32 - 5000).walking(seconds=0.1)
     assert rig.bridge.guards.state["tick"] > 2**31
     rig.run_until(lambda: 500 < rig.bridge.guards.state["tick"] < 2**31)
     assert rig.mode == "walk" and rig.go2.robot.velocity_w[0] > 0.2
@@ -130,14 +130,14 @@ def test_walking_is_refused_without_a_policy_node():
 
 @pytest.mark.parametrize("position", [1e30, lambda target: 50.0 * (-1) ** (int(target["step"]) // 3)])
 def test_huge_and_stepped_targets_never_ask_for_more_than_the_torque_limits(position):
-    rig = Rig().start_walking()
+    rig = Rig().walking()
     tampering(position=position)(rig)
     peak = 0.0
     while rig.mode == "walk" and len(rig.sent) < 800:
         count = len(rig.sent)
         rig.run(0.002)
         state = rig.bridge.guards.state["motor_state"]
-        for _, payload in rig.sent[count:] if rig.mode == "walk" else []:
+        for payload in rig.sent[count:] if rig.mode == "walk" else []:
             motors = wire.read_command(payload)["motor_cmd"]
             torque = motors["kp"] * (motors["q"] - state["q"]) - motors["kd"] * state["dq"]
             peak = max(peak, np.abs(torque / go2.TORQUE_LIMIT).max())

@@ -124,5 +124,5 @@ def test_a_failed_hand_back_is_explained_and_can_be_tried_again():
 
 
 def test_listen_only_runs_every_mode_and_sends_nothing():
-    rig = Rig(listen_only=True).start_walking()
+    rig = Rig(listen_only=True).walking()
     assert (rig.mode, rig.sent, rig.calls, set(rig.leases)) == ("walk", [], [], {0.0})

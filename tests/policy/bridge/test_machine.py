@@ -14,11 +14,11 @@ def modes_until(rig, condition):
 
 
 def targets(rig):
-    return np.frombuffer(b"".join(payload for _, payload in rig.sent), wire.LOW_CMD)["motor_cmd"]["q"]
+    return np.frombuffer(b"".join(rig.sent), wire.LOW_CMD)["motor_cmd"]["q"]
 
 
 def on_the_slope():
-    rig = Rig(world="slope").start_walking(0.6)
+    rig = Rig(world="slope").walking(0.6)
     rig.run_until(lambda: rig.go2.robot.position_w[0] > 2.4)
     return rig
 
@@ -57,7 +57,7 @@ def test_requests_out_of_order_say_why_they_are_refused():
 
 @pytest.mark.parametrize(("request_name", "modes"), [("stand", ["stand"]), ("lie_down", ["lying_down", "damp"])])
 def test_a_walk_slows_to_rest_before_a_pose_takes_over(request_name, modes):
-    rig = Rig().start_walking(1.0, seconds=1.5)
+    rig = Rig().walking(1.0, seconds=1.5)
     rig.request(request_name)
     speed_on_entry = modes_until(rig, lambda: rig.mode == modes[-1])
     assert list(speed_on_entry) == ["walk", *modes]
@@ -65,13 +65,13 @@ def test_a_walk_slows_to_rest_before_a_pose_takes_over(request_name, modes):
 
 
 def test_asking_to_walk_calls_a_stop_off_and_only_a_new_walk_restarts_the_policy():
-    rig = Rig().start_walking()
+    rig = Rig().walking()
     rig.request("stand")
     rig.run(0.1)
     rig.request("walk")
     rig.run(2.5)
     assert (rig.mode, rig.machine.walk_id) == ("walk", 1)
-    assert rig.start_walking().machine.walk_id == 2
+    assert rig.walking().machine.walk_id == 2
 
 
 def test_a_policy_that_will_not_stop_cannot_hold_up_a_shutdown():
@@ -79,7 +79,7 @@ def test_a_policy_that_will_not_stop_cannot_hold_up_a_shutdown():
         target["frame"] = 1
         return target
 
-    rig = Rig().start_walking()
+    rig = Rig().walking()
     rig.tamper = keep_going
     rig.bridge.shut_down(False, rig.now)
     assert rig.run_until(lambda: rig.bridge.finished) < shutdown.PATIENCE
@@ -108,23 +108,23 @@ def test_shutdown_ends_lying_and_damped_and_dismisses_the_watchdog(mode):
     rig = Rig()
     rig.request("stand")
     if mode == "walk":
-        rig.start_walking(1.0, seconds=1.5)
+        rig.walking(1.0, seconds=1.5)
     rig.run_until(lambda: rig.mode == mode)
     rig.bridge.shut_down(False, rig.now)
     assert "shutting down" in rig.request("stand")[1]
     assert rig.run_until(lambda: rig.bridge.finished) < shutdown.PATIENCE
-    assert rig.go2.height < 0.13 and rig.sent[-1][1] == DAMPING_PAYLOAD and rig.leases[-1] == 0
+    assert rig.go2.height < 0.13 and rig.sent[-1] == DAMPING_PAYLOAD and rig.leases[-1] == 0
 
 
 def test_an_urgent_shutdown_damps_at_once_and_goes_on_until_the_robot_has_sunk():
-    rig = Rig(when_commands_stop="slack").start_walking()
+    rig = Rig(when_commands_stop="slack").walking()
     rig.bridge.shut_down(True, rig.now)
-    assert rig.run_until(lambda: rig.sent[-1][1] == DAMPING_PAYLOAD) < 0.01
+    assert rig.run_until(lambda: rig.sent[-1] == DAMPING_PAYLOAD) < 0.01
     rig.run_until(lambda: rig.bridge.finished)
     assert rig.go2.height < 0.15
 
 
 def test_the_shipped_policy_climbs_stairs_through_the_torque_limit():
-    rig = Rig(world="stairs").start_walking()
+    rig = Rig(world="stairs").walking()
     rig.run_until(lambda: rig.go2.robot.position_w[0] > 3.0)
     assert rig.mode == "walk" and rig.go2.robot.position_w[2] > 0.6

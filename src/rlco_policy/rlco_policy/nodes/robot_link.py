@@ -16,10 +16,12 @@ Listener = Callable[[bytes, float], None]
 
 def listen(node: Node, on_state: Listener, on_command: Listener) -> None:
     """Each listener takes a payload and the time of its arrival."""
-    node.create_subscription(LowState, "/lowstate", lambda raw: on_state(raw, time.monotonic()), NEWEST, raw=True)
-    node.create_subscription(
-        LowCmd, "/lowcmd", lambda raw: on_command(raw, time.monotonic()), qos_profile_sensor_data, raw=True
-    )
+    node.create_subscription(LowState, "/lowstate", _timed(on_state), NEWEST, raw=True)
+    node.create_subscription(LowCmd, "/lowcmd", _timed(on_command), qos_profile_sensor_data, raw=True)
+
+
+def _timed(listener: Listener) -> Callable[[bytes], None]:
+    return lambda payload: listener(payload, time.monotonic())
 
 
 def command_sender(node: Node) -> Callable[[bytes], None]:

@@ -41,7 +41,7 @@ class Guardian(Node):
         super().__init__(name)
         self.finished = False
         self._done = self.create_publisher(Empty, SHUTDOWN_DONE, RELIABLE)
-        self.create_subscription(Bool, SHUTDOWN_REQUEST, lambda urgent: self.shut_down(urgent.data), RELIABLE)
+        self.create_subscription(Bool, SHUTDOWN_REQUEST, self._on_shutdown_request, RELIABLE)
 
     def shut_down(self, urgent: bool) -> None:
         """Begins to make the robot safe, which ends in `finish`. May be called again and again."""
@@ -51,6 +51,9 @@ class Guardian(Node):
         if not self.finished:
             self._done.publish(Empty())
         self.finished = True
+
+    def _on_shutdown_request(self, urgent: Bool) -> None:
+        self.shut_down(urgent.data)
 
 
 def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Timer:
