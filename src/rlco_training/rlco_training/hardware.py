@@ -1,0 +1,127 @@
+"""Where and how a learner runs: device, precision, compilation, CUDA graphs, and its peers under torchrun."""
+
+import os
+import platform
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar
+
+import numba
+import torch
+from annotated_types import Ge, Le
+from torch import Tensor, distributed
+
+from rlco_policy.errors import RlcoError
+from rlco_sim.physics import Physics
+
+T = TypeVar("T")
+_CALLS_BEFORE_CAPTURE = 2
+
+
+@dataclass(frozen=True)
+class HardwareConfig:
+    physics: Literal["fused", "mujoco"] = "fused"
+    """MuJoCo is the slow reference, and runs on the CPU."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    precision: Literal["auto", "bfloat16", "float32"] = "auto"
+    """Of the networks. `auto` takes bfloat16 where the hardware has it."""
+    compile: Literal["auto", "on", "off"] = "auto"
+    """torch.compile. `auto` is on for CUDA."""
+    threads: Annotated[int, Ge(0), Le(1024)] = 0
+    """CPU threads. Zero leaves torch's choice."""
+
+
+class Hardware:
+    def __init__(self, config: HardwareConfig) -> None:
+        self.config = config
+        self.on_cuda = uses_cuda(config)
+        self.device = (
+            torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0))) if self.on_cuda else torch.device("cpu")
+        )
+        if self.on_cuda:
+            torch.cuda.set_device(self.device)
+            torch.set_float32_matmul_precision("high")
+        if config.threads:
+            torch.set_num_threads(config.threads)
+        # Read first: numba's pool starts by resetting the thread count that it shares with torch.
+        self.threads = min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+        numba.set_num_threads(self.threads)
+        torch.set_num_threads(self.threads)
+        low = config.precision == "bfloat16" or (config.precision == "auto" and self._has_bfloat16())
+        self.dtype = torch.bfloat16 if low else torch.float32
+        if distributed.is_torchelastic_launched() and not distributed.is_initialized():
+            distributed.init_process_group("nccl" if self.on_cuda else "gloo")
+        self.rank, self.ranks = (
+            (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
+        )
+
+    def back_end(self) -> type[Physics]:
+        if self.on_cuda:
+            from rlco_sim.cuda_physics import CudaPhysics
+
+            return CudaPhysics
+        if self.config.physics == "mujoco":
+            from rlco_sim.mujoco_physics import MujocoPhysics
+
+            return MujocoPhysics
+        return Physics
+
+    def describe(self) -> str:
+        if self.on_cuda:
+            return f"{self.ranks} x {torch.cuda.get_device_name(self.device)}"
+        name = torch.cpu.get_capabilities().get("cpu_name", platform.machine())
+        return f"{self.ranks * self.threads} threads of {name}"
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16, cache_enabled=False)
+
+    def compiled(self, function: Callable[..., T]) -> Callable[..., T]:
+        wanted = self.config.compile == "on" or (self.config.compile == "auto" and self.on_cuda)
+        return torch.compile(function, fullgraph=True, dynamic=False) if wanted else function
+
+    def graphed(self, function: Callable[[], T]) -> Callable[[], T]:
+        """On CUDA, each call overwrites the tensors that the last one returned."""
+        return _Graphed(function) if self.on_cuda else function
+
+    def mean_over_ranks(self, values: Tensor) -> Tensor:
+        if self.ranks > 1:
+            distributed.all_reduce(values)
+            values /= self.ranks
+        return values
+
+    def _has_bfloat16(self) -> bool:
+        if self.on_cuda:
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def uses_cuda(config: HardwareConfig) -> bool:
+    if config.device == "auto":
+        return config.physics == "fused" and torch.cuda.is_available()
+    if config.device == "cuda" and config.physics == "mujoco":
+        raise RlcoError("--physics mujoco runs only on the CPU; drop --device cuda")
+    if config.device == "cuda" and not torch.cuda.is_available():
+        raise RlcoError("--device cuda, but torch sees no GPU; check the driver, and `pip install '.[cuda]'`")
+    return config.device == "cuda"
+
+
+class _Graphed:
+    """Runs plainly while compilers and allocators warm up, then replays one captured CUDA graph."""
+
+    def __init__(self, function: Callable) -> None:
+        self._function, self._calls = function, 0
+        self._stream, self._graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+
+    def __call__(self) -> Any:
+        self._calls += 1
+        if self._calls <= _CALLS_BEFORE_CAPTURE:
+            self._stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self._stream):
+                result = self._function()
+            torch.cuda.synchronize()
+            return result
+        if self._calls == _CALLS_BEFORE_CAPTURE + 1:
+            with torch.cuda.graph(self._graph, stream=self._stream):
+                self._result = self._function()
+        self._graph.replay()
+        return self._result

@@ -1,0 +1,1 @@
+"""RLCO: the networks, the losses and the update."""

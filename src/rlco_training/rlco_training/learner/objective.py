@@ -1,0 +1,132 @@
+"""The loss of one minibatch: PPO, the representation losses, and the DUP and LOSS symmetry methods."""
+
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import torch
+from annotated_types import Gt, Le
+from torch import Tensor, nn
+
+from rlco_policy import frame
+from rlco_training.bounds import NonNegative
+from rlco_training.learner import ppo
+from rlco_training.learner.agent import Agent, Inputs
+from rlco_training.learner.contrastive import contrast, privileged_loss
+from rlco_training.learner.rollout import Batch
+from rlco_training.learner.student import Decision
+from rlco_training.task.observation import ESTIMATED, ObservationConfig
+from rlco_training.task.sampling import constant, uniform
+
+
+@dataclass(frozen=True)
+class LossConfig:
+    redundancy: NonNegative = 0.01
+    """Weight of L_diag + lambda L_off."""
+    off_diagonal: NonNegative = 0.005
+    """lambda."""
+    temporal: NonNegative = 0.01
+    privileged: NonNegative = 0.01
+    estimation: NonNegative = 1.0
+    """Of velocity and foot contacts."""
+    sensitivity: NonNegative = 0.3
+    """Of the action's change under fresh sensor noise."""
+    mirror: NonNegative = 2.0
+    """w of the LOSS method."""
+    share: Annotated[float, Gt(0), Le(1)] = 0.25
+    """Of each minibatch, for the contrastive and sensitivity losses."""
+    contrastive_clip: NonNegative = 0.0
+    """Clip the contrastive gradient to this norm by itself. Zero shares PPO's clip."""
+    stop_gradient: bool = False
+    """Keep the contrastive gradient out of the history encoder's weights."""
+
+
+class Losses(NamedTuple):
+    main: Tensor
+    contrastive: Tensor
+    report: dict[str, Tensor]
+
+
+class Objective(nn.Module):
+    def __init__(self, agent: Agent, ppo_config: ppo.PpoConfig, config: LossConfig, sensors: ObservationConfig) -> None:
+        super().__init__()
+        self.agent, self.ppo, self.config = agent, ppo_config, config
+        self.entropy_weight, self.old_log_std = constant(0.0), constant([0.0] * 12)
+        self.noise = constant(sensors.noise())
+
+    def forward(self, batch: Batch) -> Losses:
+        agent, config, method = self.agent, self.config, self.agent.method
+        on_policy = len(batch.action)
+        if method.symmetry == "dup":
+            batch = Batch(*map(torch.cat, zip(batch, self._mirrored(batch), strict=True)))
+        decision = agent.student.decide(batch.history, batch.phase)
+        values, teacher = agent.appraise(batch.inputs)
+        mean, log_std = decision.action.float(), agent.student.log_std.repeat(4)
+        log_ratio = ppo.log_probability(batch.action, mean, log_std) - batch.log_probability
+        part = max(round(on_policy * config.share), 1)
+
+        terms = {
+            "policy": (1.0, ppo.clipped_loss(log_ratio, batch.advantage, self.ppo.clip)),
+            "value": (self.ppo.value_weight, (values - batch.returns).square().sum(1).mean()),
+            "entropy": (-self.entropy_weight, ppo.entropy(log_std)),
+        }
+        if method.uses_privileged:
+            estimated, latents = decision.estimates[:, : len(ESTIMATED)], decision.estimates[:, len(ESTIMATED) :]
+            terms["estimation"] = config.estimation, _mean_square(estimated, batch.truth[:, : len(ESTIMATED)])
+            terms["privileged"] = config.privileged, privileged_loss(latents, teacher)
+        if method.symmetry == "loss":
+            terms["mirror"] = config.mirror, self.mirror_error(batch.inputs, mean)
+        if config.sensitivity:
+            terms["sensitivity"] = config.sensitivity, self._sensitivity(batch, mean[:part])
+        contrastive = self._contrastive_terms(batch, decision, part) if method.uses_contrast else {}
+
+        report = {name: value.detach() for name, (_, value) in (terms | contrastive).items()}
+        report["kl"] = ppo.kl_divergence(batch.mean[:on_policy], self.old_log_std, mean[:on_policy], log_std).detach()
+        totals = (sum((w * value for w, value in group.values()), mean.new_zeros(())) for group in (terms, contrastive))
+        return Losses(*totals, report)
+
+    def mirror_error(self, inputs: Inputs, action: Tensor) -> Tensor:
+        """Mean square of pi(s) - M_a pi(M_s s)."""
+        student = self.agent.student
+        reflected = student.decide(student.mirror_history(inputs.history), inputs.phase).action
+        return _mean_square(action, student.mirror_action(reflected))
+
+    def _mirrored(self, batch: Batch) -> Batch:
+        agent, flip_action = self.agent, self.agent.student.mirror_action
+        return batch._replace(
+            **agent.mirrored(batch.inputs)._asdict(),
+            action=flip_action(batch.action),
+            mean=flip_action(batch.mean),
+            next_frame=agent.mirror_frame(batch.next_frame),
+        )
+
+    def _sensitivity(self, batch: Batch, action: Tensor) -> Tensor:
+        student, history = self.agent.student, batch.history[: len(action)]
+        size = (self.noise * student.scale).repeat(student.method.frames).to(history.dtype)
+        noisier = history + size * uniform(history, -1, 1)
+        return _mean_square(student.decide(noisier, batch.phase[: len(action)]).action, action)
+
+    def _contrastive_terms(self, batch: Batch, decision: Decision, part: int) -> dict[str, tuple[float, Tensor]]:
+        """The later window ends in the policy's own action, which is how the temporal loss reaches the policy."""
+        student, config, history = self.agent.student, self.config, batch.history[:part]
+        rest, scale = student.rest[frame.PREVIOUS_TARGET], student.scale[frame.PREVIOUS_TARGET]
+        target = student.filter(decision.action[:part], history[:, -12:] / scale + rest)
+        newest = [batch.next_frame[:part, : frame.PREVIOUS_TARGET.start], ((target - rest) * scale).to(history.dtype)]
+        window = torch.cat([history[:, frame.FRAME_SIZE :], *newest], 1)
+        if config.stop_gradient:
+            frozen = {name: weight.detach() for name, weight in student.history_encoder.named_parameters()}
+            latents = (
+                decision.latent[:part].detach(),
+                torch.func.functional_call(student.history_encoder, frozen, window),
+            )
+        else:
+            latents = decision.latent[:part], student.history_encoder(window)
+        losses = contrast(*self.agent.projector(torch.cat(latents)).chunk(2), batch.continues[:part])
+        return {
+            "diagonal": (config.redundancy, losses.diagonal),
+            "off_diagonal": (config.redundancy * config.off_diagonal, losses.off_diagonal),
+            "temporal": (config.temporal, losses.temporal),
+        }
+
+
+def _mean_square(a: Tensor, b: Tensor) -> Tensor:
+    return (a.float() - b.float()).square().mean()

@@ -1,0 +1,46 @@
+"""All of an agent's parameters as one vector, so that mirroring, averaging, clipping and Adam are one operation each."""
+
+import torch
+from torch import Tensor, nn
+
+from rlco_training import mirror
+from rlco_training.learner.agent import Agent
+from rlco_training.learner.layers import MirroredLinear
+
+
+class Weights:
+    """With NET, the vector and its gradient are kept equal to their mirror images, which makes every layer equivariant.
+
+    Adam treats mirrored entries alike, so symmetry then costs nothing in the forward pass or on the robot.
+    """
+
+    def __init__(self, agent: Agent) -> None:
+        self._parameters = list(agent.parameters())
+        self.vector = nn.utils.parameters_to_vector(self._parameters).detach()
+        nn.utils.vector_to_parameters(self.vector, self._parameters)
+        self._reflection = _reflection(agent).to(self.vector.device) if agent.method.symmetry == "net" else None
+        self.tie()
+
+    def tie(self) -> None:
+        self.vector.copy_(self._symmetric(self.vector))
+
+    def gradient(self, loss: Tensor, retain_graph: bool = False) -> Tensor:
+        parts = torch.autograd.grad(loss, self._parameters, retain_graph=retain_graph, materialize_grads=True)
+        return self._symmetric(torch.cat([part.flatten() for part in parts]))
+
+    def _symmetric(self, values: Tensor) -> Tensor:
+        return (values + self._reflection(values)) / 2 if self._reflection else values
+
+
+def clipped(gradient: Tensor, limit: float) -> Tensor:
+    """A non-finite gradient becomes zero."""
+    norm = gradient.norm()
+    return torch.where(norm.isfinite(), gradient * (limit / (norm + 1e-6)).clamp(max=1), 0)
+
+
+def _reflection(agent: Agent) -> mirror.Reflection:
+    known = {agent.student.log_std: mirror.unchanged(3)}
+    for layer in agent.modules():
+        if isinstance(layer, MirroredLinear):
+            known |= layer.mirrors
+    return mirror.Reflection(mirror.joined(*(known[parameter] for parameter in agent.parameters())))

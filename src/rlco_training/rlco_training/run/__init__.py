@@ -1,0 +1,1 @@
+"""A training run on disk: its loop, checkpoints, logs and policy files."""

@@ -1,0 +1,107 @@
+"""Velocity commands, and the command curriculum that widens them (section 3.4)."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from rlco_policy.policy_format import CommandLimits
+from rlco_training.bounds import NonNegative, Positive, PositiveSpan, Share
+from rlco_training.task.sampling import chance, constant, per_robot, replace, uniform
+
+_STRAIGHT_WITHIN_RAD = 0.45
+_SLOW_SCALE = 0.25
+_AVERAGING = 0.1
+
+
+@dataclass(frozen=True)
+class CommandConfig:
+    forward: Positive = 1.0
+    """m/s either way, before the curriculum."""
+    sideways: NonNegative = 0.7
+    turn: NonNegative = 1.3
+    """rad/s."""
+    interval: Positive = 8.0
+    """Seconds between draws."""
+    standing_share: Share = 0.08
+    turning_share: Share = 0.06
+    """Turning in place."""
+    slow_share: Share = 0.15
+    heading_share: Share = 0.6
+    """Steered towards a heading, rather than given a turn rate."""
+    heading_gain: Positive = 1.0
+    straight_share: Share = 0.7
+    """Off flat ground: sent forwards, roughly square to the obstacles."""
+    straight_speed: PositiveSpan = (0.4, 1.1)
+    sprint_share: Share = 0.35
+    """On flat ground: given a forward speed up to the curriculum's limit."""
+    top_speed: Positive = 4.8
+    """Where the curriculum ends."""
+    raise_above: Share = 0.6
+    """The moving average of the tracking reward on flat ground, out of its maximum, above which the limit rises."""
+    raise_step: Share = 0.002
+    """Share of the whole curriculum, per iteration."""
+
+    def __post_init__(self) -> None:
+        if self.top_speed < self.forward:
+            raise ValueError("top_speed is below forward")
+
+
+class CommandCurriculum(nn.Module):
+    def __init__(self, config: CommandConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.progress = nn.Buffer(torch.zeros(()))
+        self.tracking = nn.Buffer(torch.zeros(()))
+
+    @property
+    def speed_limit(self) -> Tensor:
+        return self.config.forward + self.progress * (self.config.top_speed - self.config.forward)
+
+    def update(self, tracking: Tensor) -> None:
+        self.tracking.lerp_(tracking, _AVERAGING)
+        self.progress.add_((self.tracking > self.config.raise_above) * self.config.raise_step).clamp_(max=1)
+
+    def limits(self) -> CommandLimits:
+        config = self.config
+        fastest = math.floor(float(self.speed_limit) * 100) / 100 if config.sprint_share else config.forward
+        return CommandLimits(
+            (-config.forward, fastest), (-config.sideways, config.sideways), (-config.turn, config.turn)
+        )
+
+
+class Commands(nn.Module):
+    def __init__(self, config: CommandConfig, count: int) -> None:
+        super().__init__()
+        self.config, self.curriculum = config, CommandCurriculum(config)
+        self.reach = constant([config.forward, config.sideways, config.turn])
+        self.velocity = per_robot(count, 3)
+        self.goal_yaw, self.steered = per_robot(count), per_robot(count)
+
+    def draw(self, chosen: Tensor, yaw: Tensor, on_flat: Tensor) -> None:
+        config = self.config
+        vx, vy, wz = (uniform(self.velocity, -1, 1) * self.reach).unbind(1)
+        kind = torch.rand_like(yaw)
+        standing = kind < config.standing_share
+        in_place = kind < config.standing_share + config.turning_share
+        slow = kind < config.standing_share + config.turning_share + config.slow_share
+        sprint = ~slow & on_flat & chance(yaw, config.sprint_share)
+        straight = ~in_place & ~on_flat & chance(yaw, config.straight_share)
+
+        scale = torch.where(in_place, 0.0, torch.where(slow, _SLOW_SCALE, 1.0))
+        vx = torch.where(sprint, uniform(yaw, 0.3, 1) * self.curriculum.speed_limit, vx * scale)
+        vx = torch.where(straight, uniform(yaw, *config.straight_speed), vx)
+        vy = vy * torch.where(straight | sprint, 0.1, scale)
+        square = (yaw / (math.pi / 2)).round() * (math.pi / 2)
+        goal = torch.where(straight, square, yaw) + uniform(yaw, -1, 1) * torch.where(
+            straight | sprint, _STRAIGHT_WITHIN_RAD, math.pi
+        )
+        replace(self.velocity, chosen, torch.stack([vx, vy, wz * ~standing]).T)
+        replace(self.goal_yaw, chosen, goal)
+        replace(self.steered, chosen, (straight | sprint | (~in_place & chance(yaw, config.heading_share))).float())
+
+    def steer(self, yaw: Tensor) -> None:
+        error = (self.goal_yaw - yaw + math.pi) % math.tau - math.pi
+        turn = (self.config.heading_gain * error).clamp(-self.config.turn, self.config.turn)
+        replace(self.velocity[:, 2], self.steered > 0, turn)

@@ -1,0 +1,52 @@
+"""The costs that RLCO's second critic learns: what would hurt the robot. Unlike penalties, they are never waived."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor, nn
+
+from rlco_sim.table import Robots
+from rlco_training import limits
+from rlco_training.bounds import NonNegative
+from rlco_training.task.sampling import constant
+
+_HARMLESS_TOUCH_N = 30.0
+_HARD_BLOW_N = 300.0
+_SAFE_LEG_GAP = 0.07
+
+
+@dataclass(frozen=True)
+class CostConfig:
+    """Weights are per second."""
+
+    joint_range: NonNegative = 2.0
+    """Per rad beyond 90 % of a joint's range."""
+    torque: NonNegative = 0.3
+    """Per N m beyond 85 % of the limit."""
+    joint_speed: NonNegative = 0.2
+    """Per rad/s beyond 80 % of the limit."""
+    blow: NonNegative = 20.0
+    """Per 300 N on the head or trunk, up to three times that."""
+    leg_crossing: NonNegative = 3.0
+    """When two calves' axes meet, falling to nothing at 7 cm apart."""
+
+
+class Costs(nn.Module):
+    def __init__(self, config: CostConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.limits = constant(np.array([limits.JOINT_CENTRE, limits.JOINT_REACH, limits.TORQUE, limits.SPEED]))
+
+    def forward(self, robots: Robots) -> dict[str, Tensor]:
+        config, (centre, reach, torque, speed) = self.config, self.limits
+        return {
+            "joint_range": config.joint_range * _excess(robots.joint_position - centre, reach),
+            "torque": config.torque * _excess(robots.torque, torque),
+            "joint_speed": config.joint_speed * _excess(robots.joint_speed, speed),
+            "blow": config.blow * ((robots.trunk_force - _HARMLESS_TOUCH_N) / _HARD_BLOW_N).clamp(0, 3),
+            "leg_crossing": config.leg_crossing * (1 - robots.leg_gap / _SAFE_LEG_GAP).clamp(min=0),
+        }
+
+
+def _excess(values: Tensor, limit: Tensor) -> Tensor:
+    return (values.abs() - limit).clamp(min=0).sum(1)

@@ -1,0 +1,221 @@
+"""Reward terms: the ten of Table 1, then those that the default recipe adds. Each gives one value per robot."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, NamedTuple
+
+import torch
+from torch import Tensor
+
+from rlco_training.bounds import NonNegative, Positive, Share
+from rlco_training.task.step import CONTACT_FORCE, Step
+
+_SWING_HEIGHT_B = -0.2
+_LONGEST_SWING = 0.5
+
+
+@dataclass(frozen=True)
+class RewardConfig:
+    """Weights are per second. Zero turns a term off."""
+
+    linear_tracking: float = 1.0
+    angular_tracking: float = 0.6
+    vertical_speed: float = -1.3
+    roll_pitch_rate: float = -0.06
+    orientation: float = -1.0
+    height: float = -10.0
+    clearance: float = -0.01
+    action_rate: float = -0.01
+    air_time: float = 1.0
+    power: float = -2e-5
+
+    fine_linear_tracking: float = 0.4
+    fine_angular_tracking: float = 0.25
+    broad_linear_tracking: float = 0.4
+    headway: float = 1.0
+    obstacle_headway: float = 0.7
+    leg_contact: float = -0.5
+    hip_offset: float = -0.4
+    joint_offset: float = -0.02
+    fidgeting: float = -0.1
+    foot_slip: float = -0.05
+    long_swing: float = -0.3
+    joint_acceleration: float = -1e-7
+    action_jerk: float = -0.01
+    torque_chatter: float = -4e-4
+    transport: float = -3e-3
+
+    tracking_sigma: Positive = 0.25
+    height_target: Positive = 0.35
+    air_time_target: NonNegative = 0.25
+    waiver: Share = 0.75
+    """The share of posture and effort penalties that is waived where the ground under the robot is uneven."""
+    first_polish: Share = 0.05
+    """Terms that refine a gait start at this share of their weight, so that exploring pays."""
+    polished_by: Share = 0.5
+    """The share of the run by which they reach full weight."""
+
+
+class RewardTerm(NamedTuple):
+    function: Callable[[Step], Tensor]
+    weight: float
+    waived: bool = False
+    """Whether `RewardConfig.waiver` applies."""
+    when: Literal["always", "early", "late"] = "always"
+    """Late terms fade in with the polish, as early ones fade out."""
+
+    @property
+    def name(self) -> str:
+        return getattr(self.function, "func", self.function).__name__
+
+
+def reward_terms(c: RewardConfig) -> list[RewardTerm]:
+    terms = [
+        RewardTerm(partial(linear_tracking, sigma=c.tracking_sigma), c.linear_tracking),
+        RewardTerm(partial(angular_tracking, sigma=c.tracking_sigma), c.angular_tracking),
+        RewardTerm(vertical_speed, c.vertical_speed, waived=True),
+        RewardTerm(roll_pitch_rate, c.roll_pitch_rate, waived=True),
+        RewardTerm(orientation, c.orientation, waived=True),
+        RewardTerm(partial(height, target=c.height_target), c.height, waived=True, when="late"),
+        RewardTerm(clearance, c.clearance, waived=True),
+        RewardTerm(action_rate, c.action_rate),
+        RewardTerm(partial(air_time, target=c.air_time_target), c.air_time),
+        RewardTerm(power, c.power),
+        RewardTerm(fine_linear_tracking, c.fine_linear_tracking, when="late"),
+        RewardTerm(fine_angular_tracking, c.fine_angular_tracking, when="late"),
+        RewardTerm(broad_linear_tracking, c.broad_linear_tracking),
+        RewardTerm(headway, c.headway, when="early"),
+        RewardTerm(obstacle_headway, c.obstacle_headway),
+        RewardTerm(leg_contact, c.leg_contact, waived=True),
+        RewardTerm(hip_offset, c.hip_offset),
+        RewardTerm(joint_offset, c.joint_offset, waived=True),
+        RewardTerm(fidgeting, c.fidgeting, when="late"),
+        RewardTerm(foot_slip, c.foot_slip, when="late"),
+        RewardTerm(long_swing, c.long_swing),
+        RewardTerm(joint_acceleration, c.joint_acceleration, waived=True, when="late"),
+        RewardTerm(action_jerk, c.action_jerk, waived=True, when="late"),
+        RewardTerm(torque_chatter, c.torque_chatter, waived=True, when="late"),
+        RewardTerm(transport, c.transport, waived=True, when="late"),
+    ]
+    return [term for term in terms if term.weight]
+
+
+def linear_tracking(step: Step, sigma: float) -> Tensor:
+    return torch.exp(-_squares(step.command[:, :2] - step.robots.velocity_b[:, :2]) / sigma)
+
+
+def angular_tracking(step: Step, sigma: float) -> Tensor:
+    return torch.exp(-(step.command[:, 2] - step.robots.angular_velocity_b[:, 2]).square() / sigma)
+
+
+def vertical_speed(step: Step) -> Tensor:
+    return step.robots.velocity_b[:, 2].square()
+
+
+def roll_pitch_rate(step: Step) -> Tensor:
+    return _squares(step.robots.angular_velocity_b[:, :2])
+
+
+def orientation(step: Step) -> Tensor:
+    return _squares(step.robots.gravity_b[:, :2])
+
+
+def height(step: Step, target: float) -> Tensor:
+    return (step.robots.height - target).square()
+
+
+def clearance(step: Step) -> Tensor:
+    """With horizontal speed: the printed vertical speed is signed, and cancels over a stride."""
+    return ((step.robots.foot_height_b - _SWING_HEIGHT_B).square() * step.robots.foot_speed).sum(1)
+
+
+def action_rate(step: Step) -> Tensor:
+    return _squares(step.actions[0] - step.actions[1])
+
+
+def air_time(step: Step, target: float) -> Tensor:
+    landed = step.contact & (step.air_time > 0)
+    return ((step.air_time.clamp(max=_LONGEST_SWING) - target) * landed).sum(1) * step.moving
+
+
+def power(step: Step) -> Tensor:
+    return (step.robots.torque * step.robots.joint_speed).abs().sum(1)
+
+
+def fine_linear_tracking(step: Step) -> Tensor:
+    """Makes the last few cm/s, and so small commands, worth having."""
+    return linear_tracking(step, sigma=0.02)
+
+
+def fine_angular_tracking(step: Step) -> Tensor:
+    return angular_tracking(step, sigma=0.03)
+
+
+def broad_linear_tracking(step: Step) -> Tensor:
+    """Still slopes when a sprint command is far away."""
+    return linear_tracking(step, sigma=3.0)
+
+
+def headway(step: Step) -> Tensor:
+    """The share of the commanded speed that is made good. Early on, it makes a clumsy walk pay better than standing."""
+    wanted = step.command[:, :2]
+    return ((step.robots.velocity_b[:, :2] * wanted).sum(1) / (_squares(wanted) + 0.01)).clamp(-1, 1)
+
+
+def obstacle_headway(step: Step) -> Tensor:
+    return headway(step) * step.unevenness
+
+
+def leg_contact(step: Step) -> Tensor:
+    return (step.robots.leg_force > CONTACT_FORCE).sum(1).float()
+
+
+def hip_offset(step: Step) -> Tensor:
+    return _squares(step.pose_offset[:, ::3])
+
+
+def joint_offset(step: Step) -> Tensor:
+    return _squares(step.pose_offset)
+
+
+def fidgeting(step: Step) -> Tensor:
+    """At zero command: feet off the ground, and a pose far from standing."""
+    return (2 * (~step.contact).sum(1) + step.pose_offset.abs().sum(1)) * ~step.moving
+
+
+def foot_slip(step: Step) -> Tensor:
+    return (step.robots.foot_speed.square() * step.contact).sum(1) * _leisure(step)
+
+
+def long_swing(step: Step) -> Tensor:
+    return (step.air_time > _LONGEST_SWING).sum(1).float()
+
+
+def joint_acceleration(step: Step) -> Tensor:
+    return _squares(step.joint_acceleration) * _leisure(step)
+
+
+def action_jerk(step: Step) -> Tensor:
+    return _squared_second_difference(step.actions) * _leisure(step)
+
+
+def torque_chatter(step: Step) -> Tensor:
+    return _squared_second_difference(step.torques) * _leisure(step)
+
+
+def transport(step: Step) -> Tensor:
+    return power(step) * _leisure(step)
+
+
+def _leisure(step: Step) -> Tensor:
+    """1 up to 1 m/s, then falling, so that effort penalties do not forbid a sprint."""
+    return 1 / step.command[:, 0].square().clamp(min=1)
+
+
+def _squares(values: Tensor) -> Tensor:
+    return (values * values).sum(1)
+
+
+def _squared_second_difference(values: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+    return _squares(values[0] - 2 * values[1] + values[2])

@@ -1,0 +1,220 @@
+"""Episodes of walking, for a batch of robots."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import torch
+from annotated_types import Ge, Le
+from torch import Tensor, nn
+
+from rlco_policy import frame, go2
+from rlco_sim.ground import height_at
+from rlco_sim.physics import Physics
+from rlco_sim.table import Robots, view_robots
+from rlco_sim.tiles import TILE_SIDE
+from rlco_training.task import observation
+from rlco_training.task.commands import CommandConfig, Commands
+from rlco_training.task.control import ControlConfig
+from rlco_training.task.costs import CostConfig, Costs
+from rlco_training.task.observation import Observation, ObservationConfig
+from rlco_training.task.randomisation import RandomisationConfig, Randomiser, control_steps
+from rlco_training.task.rewards import RewardConfig, RewardTerm, linear_tracking, reward_terms
+from rlco_training.task.sampling import constant, per_robot, replace, uniform
+from rlco_training.task.step import CONTACT_FORCE, Step
+from rlco_training.task.terrain import (
+    TERRAIN_LENGTH,
+    TerrainConfig,
+    TerrainCurriculum,
+    TerrainKind,
+    build_tiles,
+    terrain_kinds,
+)
+
+_START_HEIGHT = 0.39
+_START_REACH = 0.45
+_FALLEN_UPRIGHTNESS = math.cos(math.radians(72))
+_LYING_HEIGHT = 0.14
+_IMPOSSIBLE_SPEED = 200.0
+
+
+@dataclass(frozen=True)
+class TaskConfig:
+    episode_seconds: Annotated[float, Ge(0.1), Le(120)] = 20.0
+    end_at_tile_edge: bool = True
+    """End an episode once its obstacles are crossed, so that more of the samples are of obstacles."""
+    control: ControlConfig = ControlConfig()
+    observation: ObservationConfig = ObservationConfig()
+    terrain: TerrainConfig = TerrainConfig()
+    commands: CommandConfig = CommandConfig()
+    randomisation: RandomisationConfig = RandomisationConfig()
+    rewards: RewardConfig = RewardConfig()
+    costs: CostConfig = CostConfig()
+
+
+class Extensions(NamedTuple):
+    """A user's own additions to the task."""
+
+    rewards: Sequence[RewardTerm] = ()
+    terrains: Sequence[TerrainKind] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [term.name for term in self.rewards] + [kind.make.__name__ for kind in self.terrains]
+
+
+class Outcome(NamedTuple):
+    signals: Tensor
+    """[robots, 2]: reward and cost."""
+    ended: Tensor
+    timed_out: Tensor
+    """Ended through no fault of the robot's."""
+    tallies: dict[str, Tensor]
+    """Sums over the robots, for the log."""
+
+
+class WalkingTask(nn.Module):
+    """A control step is `drive`, `physics.step`, `settle`, `physics.observe`, `observe`. Only curricula are saved."""
+
+    def __init__(
+        self, config: TaskConfig, count: int, frames: int, back_end: type[Physics], extensions: Extensions, seed: int
+    ) -> None:
+        super().__init__()
+        self.config, self.terms = config, [*reward_terms(config.rewards), *extensions.rewards]
+        kinds = terrain_kinds(config.terrain, extensions.terrains)
+        tiles = build_tiles(kinds, config.terrain.levels, seed)
+        self.physics = back_end(count, tiles, (TILE_SIDE, TILE_SIDE), config.observation.scan_offsets())
+        self.table, self.scan = torch.as_tensor(self.physics.table), torch.as_tensor(self.physics.scan)
+        self.terrain, self.commands = TerrainCurriculum(config.terrain, kinds, count), Commands(config.commands, count)
+        self.randomiser, self.costs = Randomiser(config.randomisation, config.control, count), Costs(config.costs)
+
+        self.pose, self.noise = constant(go2.STANDING_POSE), constant(config.observation.noise())
+        self.start_heights = constant([height_at(tile, 0, 0) + _START_HEIGHT for tile in tiles])
+        self.polish = constant(1.0)
+        self.history = nn.Buffer(torch.zeros(count, frames, frame.FRAME_SIZE), persistent=False)
+        self.targets, self.past_torques = per_robot(count, 36), per_robot(count, 24)
+        self.past_speed, self.air_time = per_robot(count, 12), per_robot(count, 4)
+        self.age, self.time_left, self.episode_reward = per_robot(count), per_robot(count), per_robot(count)
+        self.reached, self.commanded = per_robot(count), per_robot(count)
+        self.to(self.table.device)
+
+    def start(self) -> Observation:
+        """New episodes for all, with staggered ends."""
+        self._reset(view_robots(self.table), torch.ones_like(self.age, dtype=torch.bool))
+        self.time_left.copy_(uniform(self.time_left, 1, self.time_left).ceil())
+        self.physics.observe()
+        return self.observe()
+
+    def drive(self, target: Tensor) -> None:
+        self.targets.copy_(torch.cat([target.T, self.targets.T[:24]]).T)
+        # A motor closes its loop on its own encoder, offset and all.
+        view_robots(self.table).target.copy_(self.targets[:, :12] - self.randomiser.encoder_offset)
+
+    def settle(self) -> Outcome:
+        """Pay for the step just taken, then end and restart episodes."""
+        robots = view_robots(self.table)
+        step = self._describe(robots)
+        rewards, costs = self._rewards(step), self.costs(robots)
+        signals = torch.stack([sum(rewards.values()).clamp(min=0), sum(costs.values())]).T * go2.CONTROL_DT
+        sound = (self.table.sum(0) + signals.sum(1)).isfinite() & (robots.joint_speed.abs().amax(1) < _IMPOSSIBLE_SPEED)
+        signals = torch.where(sound[:, None], signals, 0)
+        self._remember(step, signals[:, 0])
+
+        lying = (robots.height < _LYING_HEIGHT) & (robots.trunk_force > CONTACT_FORCE)
+        fell = (robots.gravity_b[:, 2] > -_FALLEN_UPRIGHTNESS) | lying | ~sound
+        crossed = (self.reached > TERRAIN_LENGTH) & ~self.terrain.on_flat & self.config.end_at_tile_edge
+        ended = fell | crossed | (self.time_left <= 0)
+        tracking = linear_tracking(step, self.config.rewards.tracking_sigma)
+        tallies = {
+            **{f"reward/{name}": value for name, value in rewards.items()},
+            **{f"cost/{name}": value for name, value in costs.items()},
+            "tracking": tracking,
+            "flat_tracking": tracking * self.terrain.on_flat,
+            "episodes": ended.float(),
+            "falls": fell.float(),
+            "episode_reward": self.episode_reward * ended,
+            "episode_length": self.age * ended,
+        }
+        sums = torch.where(sound, torch.stack(list(tallies.values())), 0).sum(1)
+
+        self.terrain.grade(ended & sound, self.reached, fell, self.commanded)
+        self._reset(robots, ended)
+        return Outcome(signals, ended, ended & ~fell, dict(zip(tallies, sums, strict=True), non_finite=(~sound).sum()))
+
+    def observe(self) -> Observation:
+        robots, target = view_robots(self.table), self.targets[:, :12]
+        yaw = torch.atan2(robots.heading[:, 1], robots.heading[:, 0])
+        self.commands.draw(self.age % control_steps(self.config.commands.interval) == 0, yaw, self.terrain.on_flat)
+        self.commands.steer(yaw)
+        command = self.commands.velocity
+        newest = observation.biased_frame(robots, command, target, self.randomiser)
+        newest = (newest + self.noise * uniform(newest, -1, 1)).contiguous()[:, None]
+        shifted = torch.cat([self.history[:, 1:], newest], 1)
+        self.history.copy_(torch.where((self.age == 0)[:, None, None], newest, shifted))
+        return Observation(
+            self.history,
+            self.age[:, None] * go2.CONTROL_DT,
+            observation.true_frame(robots, command, target),
+            observation.privileged_state(robots, self.air_time, self.randomiser),
+            observation.scaled_scan(self.scan),
+        )
+
+    def _describe(self, robots: Robots) -> Step:
+        newest, last, before = (self.targets / self.config.control.action_scale).split(12, 1)
+        return Step(
+            robots=robots,
+            command=self.commands.velocity,
+            moving=self.commands.velocity.abs().sum(1) > 0,
+            pose_offset=robots.joint_position - self.pose,
+            actions=(newest, last, before),
+            torques=(robots.torque, self.past_torques[:, :12], self.past_torques[:, 12:]),
+            joint_acceleration=(robots.joint_speed - self.past_speed) / go2.CONTROL_DT,
+            contact=robots.foot_force + robots.foot_wall_force > CONTACT_FORCE,
+            air_time=self.air_time,
+            unevenness=((robots.unevenness - 0.02) / 0.1).clamp(0, 1),
+        )
+
+    def _rewards(self, step: Step) -> dict[str, Tensor]:
+        kept = 1 - self.config.rewards.waiver * step.unevenness
+        fades = {"always": 1.0, "early": 1 - self.polish, "late": self.polish}
+        return {
+            term.name: term.function(step) * (term.weight * fades[term.when] * (kept if term.waived else 1.0))
+            for term in self.terms
+        }
+
+    def _remember(self, step: Step, reward: Tensor) -> None:
+        robots = step.robots
+        self.past_torques.copy_(torch.cat([robots.torque.T, self.past_torques.T[:12]]).T)
+        self.past_speed.copy_(robots.joint_speed)
+        self.air_time.copy_((self.air_time + go2.CONTROL_DT) * ~step.contact)
+        self.age.add_(1)
+        self.time_left.sub_(1)
+        self.episode_reward.add_(reward)
+        self.reached.copy_(torch.maximum(self.reached, robots.position_w[:, :2].abs().amax(1)))
+        self.commanded.add_(torch.hypot(step.command[:, 0], step.command[:, 1]) * go2.CONTROL_DT)
+
+    def _reset(self, robots: Robots, chosen: Tensor) -> None:
+        replace(self.table.T, chosen, 0.0)
+        robots.tile.copy_(self.terrain.tile)
+        half_yaw = uniform(self.age, -math.pi / 2, math.pi / 2)
+        replace(robots.position_w[:, :2], chosen, uniform(robots.heading, -_START_REACH, _START_REACH))
+        replace(robots.position_w[:, 2], chosen, self.start_heights[robots.tile.long()])
+        replace(robots.quaternion[:, 0], chosen, half_yaw.cos())
+        replace(robots.quaternion[:, 3], chosen, half_yaw.sin())
+        replace(robots.joint_position, chosen, self.pose * uniform(robots.joint_position, 0.85, 1.2))
+        replace(robots.delayed_targets, chosen, self.pose.repeat(2))
+        replace(self.targets, chosen, self.pose.repeat(3))
+        replace(self.time_left, chosen, float(control_steps(self.config.episode_seconds)))
+        for memory in (
+            self.past_torques,
+            self.past_speed,
+            self.air_time,
+            self.age,
+            self.episode_reward,
+            self.reached,
+            self.commanded,
+        ):
+            replace(memory, chosen, 0.0)
+        self.randomiser.draw(robots, chosen)
+        self.randomiser.disturb(robots, self.age, self.terrain.on_flat, self.commands.curriculum.progress)

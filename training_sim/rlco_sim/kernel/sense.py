@@ -1,0 +1,61 @@
+"""What follows from the state alone, whichever back end produced it."""
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from rlco_policy import go2
+from rlco_sim.kernel.algebra import cross, norm, normalised, quaternion_rotation, vector
+from rlco_sim.kernel.collision import Tile
+from rlco_sim.kernel.kinematics import Leg, place_legs
+from rlco_sim.kernel.lanes import Lane, clip, maximum, minimum
+from rlco_sim.table import Robots
+
+_UNDER_THE_BODY = [(x, y) for x in (-0.25, -0.08, 0.08, 0.25) for y in (-0.1, 0.1)]
+_AROUND_THE_BODY = [(-0.45, 0.0), (0.45, 0.0), (0.0, -0.25), (0.0, 0.25)]
+_NEIGHBOURING_LEGS = ((0, 1), (2, 3), (0, 2), (1, 3))
+
+
+def sense(robots: Robots, tile: Tile) -> dict[str, Any]:
+    """The sensed rows, by name."""
+    rotation, legs = quaternion_rotation(robots.quaternion), place_legs(robots.joint_position)
+    heading = normalised(rotation[:2, 0])
+    under, around = (
+        [ground_at(robots.position_w, heading, np.array(offset), tile) for offset in offsets]
+        for offsets in (_UNDER_THE_BODY, _AROUND_THE_BODY)
+    )
+    feet_w = [robots.position_w + rotation @ leg.foot for leg in legs]
+    foot_velocities = [_foot_velocity_w(robots, rotation, index, leg) for index, leg in enumerate(legs)]
+    return {
+        "velocity_b": robots.velocity_w @ rotation,
+        "gravity_b": -rotation[2],
+        "heading": heading,
+        "height": robots.position_w[2] - sum(under) / len(under),
+        "unevenness": reduce(maximum, under + around) - reduce(minimum, under + around),
+        "foot_clearance": [foot[2] - go2.FOOT.radius - tile.height(foot) for foot in feet_w],
+        "foot_height_b": [leg.foot[2] for leg in legs],
+        "foot_speed": [norm(velocity[:2]) for velocity in foot_velocities],
+        "leg_gap": reduce(minimum, [_calf_distance(legs[a], legs[b]) for a, b in _NEIGHBOURING_LEGS]),
+    }
+
+
+def ground_at(position_w: np.ndarray, heading: np.ndarray, offset: np.ndarray, tile: Tile) -> Lane:
+    """The height of the ground at `offset` metres ahead and to the left."""
+    return tile.height(position_w[:2] + heading * offset[0] + vector(-heading[1], heading[0]) * offset[1])
+
+
+def _foot_velocity_w(robots: Robots, rotation: np.ndarray, index: int, leg: Leg) -> np.ndarray:
+    of_joints = robots.joint_speed.reshape(4, 3)[index] @ leg.axes
+    return robots.velocity_w + rotation @ (of_joints[3:] + cross(of_joints[:3] + robots.angular_velocity_b, leg.foot))
+
+
+def _calf_distance(a: Leg, b: Leg) -> Lane:
+    """Between the two segments from knee to foot."""
+    knee_a, knee_b = a.poses[-1].origin, b.poses[-1].origin
+    along_a, along_b, apart = a.foot - knee_a, b.foot - knee_b, knee_a - knee_b
+    length2, overlap, on_a, on_b = along_a @ along_a, along_a @ along_b, along_a @ apart, along_b @ apart
+    share_a = clip((overlap * on_b - length2 * on_a) / (length2 * length2 - overlap * overlap + 1e-8), 0.0, 1.0)
+    share_b = clip((overlap * share_a + on_b) / length2, 0.0, 1.0)
+    share_a = clip((overlap * share_b - on_a) / length2, 0.0, 1.0)
+    return norm(apart + along_a * share_a - along_b * share_b)

@@ -1,0 +1,101 @@
+"""Contact impulses by projected Gauss-Seidel, with a round friction cone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlco_sim.kernel.algebra import cross, force_at, norm, normalised, vector
+from rlco_sim.kernel.contacts import Contact
+from rlco_sim.kernel.dynamics import Dynamics, Motion
+from rlco_sim.kernel.kinematics import Leg
+from rlco_sim.kernel.lanes import Lane, Real, maximum, minimum, repeat, where
+from rlco_sim.table import PHYSICS_DT, Robots
+
+_SWEEPS = 8
+_RECOVERY_TIME = 0.025
+"""Penetration decays with this time constant, which is also that of soft ground."""
+_MAX_RECOVERY_SPEED = 1.0
+_LEAST_BOUNCING_SPEED = 0.5
+_FRICTION_RELAXATION = 1.6
+
+
+class Constraint(NamedTuple):
+    """A contact's normal row and two tangent rows."""
+
+    leg: int
+    on_base: np.ndarray
+    on_leg: np.ndarray
+    velocity_error: np.ndarray
+    """Before the substep's forces act."""
+    softness: Lane
+    normal_step: Lane
+    tangent_step: Lane
+    friction: Real
+
+
+class _Solution(NamedTuple):
+    change: Motion
+    impulses: np.ndarray
+
+
+def constrain(
+    robots: Robots, rotation: np.ndarray, dynamics: Dynamics, legs: list[Leg], leg: int, contact: Contact
+) -> Constraint:
+    normal = contact.touch.normal_w @ rotation
+    point = contact.centre_b - normal * contact.radius
+    base_rows = np.array([force_at(point, direction) for direction in (normal, *_tangents(normal))])
+    joint_rows = base_rows @ legs[leg].axes.T * contact.moved_by
+    base_velocity = np.concatenate([robots.angular_velocity_b, robots.velocity_w @ rotation])
+    velocity = base_rows @ base_velocity + joint_rows @ robots.joint_speed.reshape(4, 3)[leg]
+    wanted = _wanted_normal_speed(contact.touch.gap, velocity[0], robots.restitution)
+
+    whitened = [dynamics.whitened(leg, *row) for row in zip(base_rows, joint_rows, strict=True)]
+    on_base, on_leg = map(np.array, zip(*whitened, strict=True))
+    mobility = (on_base * on_base).sum(1) + (on_leg * on_leg).sum(1)
+    softness = robots.compliance / (PHYSICS_DT * _RECOVERY_TIME)
+    # One step size for both tangents keeps sliding friction opposite to the slip.
+    steps = 1 / (mobility[0] + softness), _FRICTION_RELAXATION / (mobility[1] + mobility[2])
+    return Constraint(leg, on_base, on_leg, velocity - vector(wanted, 0.0, 0.0), softness, *steps, contact.friction)
+
+
+def solve(constraints: list[Constraint], free_change: Motion) -> tuple[Motion, np.ndarray]:
+    """The change of velocity, and each contact's normal force."""
+
+    def sweep(solution: _Solution) -> _Solution:
+        base, legs, impulses = solution.change.base, solution.change.legs.copy(), solution.impulses.copy()
+        for index, constraint in enumerate(constraints):
+            base, legs[constraint.leg], impulses[index] = _relax(
+                constraint, base, legs[constraint.leg], impulses[index]
+            )
+        return _Solution(Motion(base, legs), impulses)
+
+    start = _Solution(free_change, np.zeros((len(constraints), 3)))
+    solution = repeat(_SWEEPS, sweep, start, like=free_change.base[0])
+    return solution.change, solution.impulses[:, 0] / PHYSICS_DT
+
+
+def _tangents(normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    across = where(abs(normal[1]) < 0.7, vector(0.0, 1.0, 0.0), vector(1.0, 0.0, 0.0))
+    first = normalised(cross(across, normal))
+    return first, cross(normal, first)
+
+
+def _wanted_normal_speed(gap: Lane, speed: Lane, restitution: Lane) -> Lane:
+    """The least separating speed: a gap may close exactly, a penetration recovers, and a hard landing bounces."""
+    resting = where(gap > 0, -gap / PHYSICS_DT, minimum(-gap / _RECOVERY_TIME, _MAX_RECOVERY_SPEED))
+    bounces = (speed < -_LEAST_BOUNCING_SPEED) & (gap + speed * PHYSICS_DT < 0) & (restitution > 0)
+    return where(bounces, maximum(resting, -restitution * speed), resting)
+
+
+def _relax(
+    c: Constraint, base: np.ndarray, leg: np.ndarray, impulse: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    error = c.velocity_error[0] + c.on_base[0] @ base + c.on_leg[0] @ leg + c.softness * impulse[0]
+    normal = maximum(impulse[0] - error * c.normal_step, 0.0)
+    base, leg = base + c.on_base[0] * (normal - impulse[0]), leg + c.on_leg[0] * (normal - impulse[0])
+
+    slip = c.velocity_error[1:] + c.on_base[1:] @ base + c.on_leg[1:] @ leg
+    tangent = impulse[1:] - slip * c.tangent_step
+    tangent = tangent * minimum(c.friction * normal / norm(tangent), 1.0)
+    added = tangent - impulse[1:]
+    return base + added @ c.on_base[1:], leg + added @ c.on_leg[1:], vector(normal, *tangent)
