@@ -18,7 +18,8 @@ PALETTE = (
     *("#ca8a04", "#db2777", "#475569", "#65a30d", "#78350f", "#818cf8"),
 )
 _INK, _FAINT = "#475569", "#e2e8f0"
-_MOST_VECTOR_POINTS = 500
+_MANY_POINTS = 200
+_CLOUD: dict[str, Any] = {"markersize": 2.5, "alpha": 0.5, "rasterized": True}
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "rlco",
@@ -45,7 +46,7 @@ _LINE_STYLES: dict[str, dict[str, Any]] = {
     "dashed": {"linestyle": "--"},
     "steps": {"drawstyle": "steps-post"},
     "marked": {"marker": "o", "markersize": 3.5},
-    "points": {"linestyle": "", "marker": "o", "markersize": 2.5, "markeredgewidth": 0, "alpha": 0.55},
+    "points": {"linestyle": "", "marker": "o", "markersize": 4.5, "markeredgewidth": 0},
 }
 
 
@@ -90,14 +91,18 @@ class Chart:
             axes.axvspan(start, end, color=span_colours[label], alpha=0.12, linewidth=0)
         for series, colour in zip(self.series, self._colours(), strict=True):
             x = np.asarray(series.x)
-            raster = series.style == "points" and x.size > _MOST_VECTOR_POINTS
-            axes.plot(x, np.asarray(series.y), color=colour, rasterized=raster, **_LINE_STYLES[series.style])
+            crowded = series.style == "points" and x.size > _MANY_POINTS
+            axes.plot(
+                x, np.asarray(series.y), color=colour, **(_LINE_STYLES[series.style] | (_CLOUD if crowded else {}))
+            )
             if series.band:
-                axes.fill_between(x, *map(np.asarray, series.band), color=colour, alpha=0.15, linewidth=0)
+                low, high = map(np.asarray, series.band)
+                axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
         for position, label in self.marks:
             axes.axvline(position, color=_INK, linewidth=0.8, linestyle=":")
-            place = {"transform": axes.get_xaxis_transform(), "rotation": 90, "ha": "right", "va": "top"}
-            axes.text(position, 0.98, label, color=_INK, clip_on=True, **place)
+            top = axes.get_xaxis_transform()
+            axes.text(position, 0.98, label, transform=top, rotation=90, ha="right", va="top", color=_INK, clip_on=True)
+        axes.locator_params(axis="x", nbins=12 if self.wide else 6)
         axes.set(xlabel=self.x_label, ylabel=self.y_label)
 
     def _colours(self) -> list[str]:

@@ -28,7 +28,7 @@ _REPORT, _SCORES = "report.html", "scores.json"
 class Options:
     files: tyro.conf.Positional[tuple[Path, ...]]
     """Policy files."""
-    only: Annotated[tuple[str, ...], tyro.conf.arg(metavar="EVENT,...", help=f"Some of {', '.join(EVENTS)}.")] = ()
+    only: Annotated[str, tyro.conf.arg(metavar="EVENT,...", help=f"Some of {', '.join(EVENTS)}.")] = ""
     harsh: bool = False
     """Less grip, more payload and delay, and weaker motors."""
     conditions: Path | None = None
@@ -59,9 +59,9 @@ def main(argv: list[str]) -> int:
 
 
 def _events(options: Options) -> list[str]:
-    wanted = [name for word in options.only for name in word.replace("-", "_").split(",") if name]
+    wanted = options.only.replace("-", "_").replace(",", " ").split()
     if unknown := [name for name in wanted if name not in EVENTS]:
-        raise RlcoError(f"no event {unknown[0]!r}; choose from {', '.join(EVENTS)}, and put --only after the files")
+        raise RlcoError(f"no event {unknown[0]!r}; choose from {', '.join(EVENTS)}")
     return [name for name in EVENTS if name in wanted or not wanted]
 
 

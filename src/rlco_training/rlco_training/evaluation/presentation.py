@@ -56,8 +56,8 @@ def _summary(names: Sequence[str], scores: Mapping[Metric, Sequence[Estimate]]) 
     blocks: list[Block] = [f"{_KEY} Green marks the best value, even where intervals overlap.", _table(names, scores)]
     if len(names) > 1:
         for metric, row in scores.items():
-            title = f"{metric.label} ({metric.better} is better)"
-            blocks.append(Bars(title, metric.unit, names, [e.value for e in row], [(e.low, e.high) for e in row]))
+            axis = f"{metric.unit} ({metric.better} is better)"
+            blocks.append(Bars(metric.label, axis, names, [e.value for e in row], [(e.low, e.high) for e in row]))
     return Section("Summary", blocks)
 
 

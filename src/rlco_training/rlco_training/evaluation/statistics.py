@@ -47,35 +47,40 @@ class Limit:
     """The level at which four trials in five pass, from passes and failures at any levels.
 
     The chance of passing is taken to be a logistic curve of unknown place and width, and a posterior over both is
-    kept on a grid. Testing each time at the current estimate is Watson and Pelli's QUEST: it starts as a bisection
-    and then spends every trial where it says most.
+    kept on a grid, as in the adaptive methods of psychophysics. Places run from 0 at the easiest level to 1.
     """
 
-    _PLACES = np.linspace(0.0, 1.0, 201)[:, None]
+    _PLACES = np.linspace(0.0, 1.0, 201)
     _WIDTHS = np.geomspace(0.008, 0.15, 12)
+    _CANDIDATES = _PLACES[::2]
     _FLUKE = 0.01
 
     def __init__(self, easiest: float, hardest: float) -> None:
         self._easiest, self._span = easiest, hardest - easiest
         self._posterior = np.ones((len(self._PLACES), len(self._WIDTHS)))
+        self._candidate_chances = np.array([self._chance_of_passing(place) for place in self._CANDIDATES])
         self._ever_passed = False
 
     def observe(self, level: float, passed: bool) -> None:
-        margin = self._PLACES - (level - self._easiest) / self._span
-        chance = self._FLUKE + (1 - 2 * self._FLUKE) * expit(margin / self._WIDTHS + logit(PASS_RATE))
+        chance = self._chance_of_passing((level - self._easiest) / self._span)
         self._posterior *= chance if passed else 1 - chance
         self._posterior /= self._posterior.sum()
         self._ever_passed |= passed
 
     def next_level(self) -> float:
-        return self._quantile(0.5)
+        """The level whose outcome is expected to cut the variance most. At first this bisects."""
+        if_passed = (self._candidate_chances * self._posterior).sum(axis=2)
+        outcomes = np.array([if_passed, self._posterior.sum(axis=1) - if_passed])
+        explained = ((outcomes * self._PLACES).sum(axis=2) ** 2 / outcomes.sum(axis=2)).sum(axis=0)
+        return float(self._easiest + self._span * self._CANDIDATES[explained.argmax()])
 
     def estimate(self) -> Estimate:
         if not self._ever_passed:
             return Estimate()
-        return Estimate(self._quantile(0.5), *sorted((self._quantile(_TAIL), self._quantile(1 - _TAIL))))
+        places = self._PLACES[np.searchsorted(self._posterior.sum(axis=1).cumsum(), (0.5, _TAIL, 1 - _TAIL))]
+        median, *ends = (self._easiest + self._span * places).tolist()
+        return Estimate(median, *sorted(ends))
 
-    def _quantile(self, share: float) -> float:
-        cumulative = self._posterior.sum(axis=1).cumsum()
-        place = self._PLACES[np.searchsorted(cumulative, share * cumulative[-1]), 0]
-        return float(self._easiest + self._span * place)
+    def _chance_of_passing(self, place: float) -> np.ndarray:
+        curve = expit((self._PLACES[:, None] - place) / self._WIDTHS + logit(PASS_RATE))
+        return self._FLUKE + (1 - 2 * self._FLUKE) * curve

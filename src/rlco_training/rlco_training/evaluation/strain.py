@@ -22,7 +22,9 @@ def beyond_speed(trace: Trace) -> float:
 def saturated(trace: Trace, strength: float) -> float:
     """Where the torque-speed curve, rather than the policy, set a motor's torque."""
     torque = trace.fine_torque / strength
-    return _percent_of_time(np.isclose(torque, go2.available_torque(2 * torque, trace.fine_speed)))
+    # A motor that gives nothing is being asked to go faster than it can, or for nothing at all.
+    more = np.copysign(1.0, np.where(torque == 0, trace.fine_speed, torque))
+    return _percent_of_time(np.isclose(torque, go2.available_torque(torque + more, trace.fine_speed)))
 
 
 def _percent_of_time(at_fault: np.ndarray) -> float:

@@ -17,7 +17,7 @@ def stride_starts(joint_position: np.ndarray) -> np.ndarray:
     thigh = joint_position[:, _THIGH_PAIRS[0][0]]
     spectrum, hertz = np.fft.fft(thigh - thigh.mean()), np.fft.fftfreq(len(thigh), go2.CONTROL_DT)
     rhythm = hertz[np.argmax(np.abs(spectrum) * ((hertz > _STRIDE_HZ[0]) & (hertz < _STRIDE_HZ[1])))]
-    analytic = np.fft.ifft(spectrum * (np.abs(hertz - rhythm) < 0.4 * rhythm))
+    analytic = np.fft.ifft(spectrum * np.exp(-(((hertz - rhythm) / (0.4 * rhythm)) ** 2)))
     cycles = np.maximum.accumulate(np.unwrap(np.angle(analytic))) / (2 * np.pi)
     # The transform wraps around, which bends the phase within a cycle of each end.
     whole = np.arange(np.ceil(cycles[0]) + 1, np.floor(cycles[-1]))

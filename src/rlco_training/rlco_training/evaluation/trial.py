@@ -19,7 +19,7 @@ Driver = Callable[[float, np.ndarray], Twist]
 ACCELERATION = 2.0
 _STEERING_GAIN = 1.5
 _STANDING_HEIGHT = 0.18
-_SOFT_SOLREF, _SOFT_SOLIMP = (0.05, 1.0), (0.3, 0.9, 0.03, 0.5, 2.0)
+_SOFT_SOLREF, _SOFT_SOLIMP = (0.03, 1.0), (0.3, 0.9, 0.03, 0.5, 2.0)
 
 
 def steady(command: Twist) -> Driver:

@@ -40,7 +40,7 @@ class WalkCheck:
 def walk_check(policy: Policy) -> WalkCheck:
     """On flat ground, with commands inside the policy's own limits."""
     limits = policy.metadata.command_limits
-    moves, errors, faults = [], [], []
+    moves, errors, faults = [], [], list[str]()
     for index, (name, wanted) in enumerate(_MOVES.items()):
         command = np.clip(wanted, *np.transpose([limits.vx, limits.vy, limits.wz]))
         twist = held_twist(policy, Protocol().setup(index), command)

@@ -14,6 +14,7 @@ from rlco_training.importing.network import Network
 
 _PREFIX = "network/"
 _FIRST_IR_WITH_PLAIN_WEIGHTS = 4
+_LARGEST = float(np.finfo(np.float32).max)
 _FRAME_PARTS = {
     "angular_velocity": frame.ANGULAR_VELOCITY,
     "gravity": frame.GRAVITY,
@@ -41,7 +42,9 @@ class _Builder:
     def clip(self, tensor: str, bounds: Bounds) -> str:
         if not np.isfinite(bounds).any():
             return tensor
-        return self.op("Min", self.op("Max", tensor, np.float32(bounds[0])), np.float32(bounds[1]))
+        # A policy file's constants must be finite, even where only some values are bounded.
+        low, high = (np.clip(bound, -_LARGEST, _LARGEST) for bound in bounds)
+        return self.op("Min", self.op("Max", tensor, low), high)
 
     def _constant(self, value: np.ndarray) -> str:
         dtype = np.int64 if value.dtype.kind == "i" else np.float32

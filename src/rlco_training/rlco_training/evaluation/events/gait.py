@@ -37,7 +37,7 @@ _METRICS = (
     PPI,
 )
 
-_HARDEST_BLOW = Metric("hardest_blow_n", "Hardest blow to the head or trunk", "N", "lower")
+_HARDEST_BLOW = Metric("hardest_blow_n", "Hardest blow of a crossing", "N", "lower")
 _BLOWS = Metric("blows", "Blows per crossing", "", "lower")
 _CROSSED = Metric("building_stairs_crossed_pct", "Crossed", "%", "higher")
 

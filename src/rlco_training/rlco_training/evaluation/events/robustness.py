@@ -31,16 +31,18 @@ _BIASED_DRIFT = Metric("biased_drift_cm", "Drift in 30 s with biased sensors", "
 def _robustness(policy: Policy, protocol: Protocol) -> Result:
     scores, touching, saturated = {}, [], []
     for key, (label, changes) in _CASES.items():
-        passes = []
+        verdicts = []
         for setup in protocol.setups(6):
             trial = Trial(policy, setup.but(**changes))
             driver = drill.Drill(trial)
             trace = record(trial, drill.SECONDS, driver)
-            passes.append(driver.verdict().passed)
+            verdicts.append(driver.verdict())
             if trial.standing:
                 touching.append(100 * trace.legs_touch.mean())
                 saturated.append(strain.saturated(trace, setup.strength))
-        scores[Metric(f"robust_{key}_pct", label, "% passed", "higher")] = percent_of(passes)
+        passes, errors = zip(*verdicts, strict=True)
+        scores[Metric(f"robust_{key}_pct", f"{label}: passed", "%", "higher")] = percent_of(passes)
+        scores[Metric(f"robust_{key}_error_m_s", f"{label}: error", "m/s", "lower")] = mean_of(errors)
     rests = [tracking.rest(policy, setup.but(biased_sensors=True)) for setup in protocol.setups(3)]
     drift = mean_of([rest[tracking.DRIFT] for rest in rests if rest])
     return Result(scores | {_LEGS_TOUCH: mean_of(touching), _SATURATED: mean_of(saturated), _BIASED_DRIFT: drift})
@@ -48,7 +50,8 @@ def _robustness(policy: Policy, protocol: Protocol) -> Result:
 
 ROBUSTNESS = Event(
     "Hardware robustness",
-    f"{drill.METHOD} Biased sensors are a gyro that is 0.05 rad/s off on each axis, an IMU tilted by 2 degrees in roll "
-    "and pitch, and encoders up to 0.035 rad off. The shares of time are over all drills without a fall.",
+    f"{drill.METHOD} Feet at rest sink about 2 cm into the soft ground. Biased sensors are a gyro that is 0.05 rad/s "
+    "off on each axis, an IMU tilted by 2 degrees in roll and pitch, and encoders up to 0.035 rad off. Errors and "
+    "shares of time are over the drills without a fall.",
     _robustness,
 )

@@ -10,7 +10,7 @@ from rlco_training.evaluation.trial import Trial
 _SWEEPS = {
     "delay_ms": ("Latency", Metric("longest_delay_ms", "Longest delay", "ms", "higher"), (0, 20, 30, 40, 50, 60, 80)),
     "friction": ("Friction", Metric("least_friction", "Least friction", "", "lower"), (0.8, 0.5, 0.3, 0.2, 0.1, 0.05)),
-    "payload_kg": ("Payload", Metric("most_payload_kg", "Most payload", "kg", "higher"), (0, 3, 5, 8, 11, 15, 20)),
+    "payload_kg": ("Payload", Metric("most_payload_kg", "Most payload", "kg", "higher"), (0, 3, 5, 10, 15, 20, 25, 30)),
     "strength": (
         "Motor strength",
         Metric("least_strength", "Least motor strength", "", "lower"),

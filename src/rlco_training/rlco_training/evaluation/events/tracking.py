@@ -27,7 +27,7 @@ _AXES = (
 _ARCS = ((0.7, 0.0, -0.7), (0.5, 0.3, 0.5))
 _COMMANDS = np.vstack([*(np.outer(levels, np.eye(3)[axis]) for axis, (_, levels) in enumerate(_AXES)), _ARCS])
 _ERROR_OF_A_FALL = 1.0
-_SPRINTS = np.arange(1.0, 5.6, 0.5)
+_SPRINTS = np.arange(1.0, 6.1, 0.5)
 _REST_SECONDS = 30.0
 
 
