@@ -81,8 +81,6 @@ def _try_out(policy: Policy) -> float:
 def main() -> None:
     request = json.loads(sys.stdin.buffer.readline())
     signal.alarm(_PATIENCE_S[request["provider"]])  # ends even a native loop, and even if the parent is gone
-    if request["hot_swap"]:
-        os.nice(10)
     if request["provider"] == "cpu" and resource.getrlimit(resource.RLIMIT_DATA)[1] == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
     try:

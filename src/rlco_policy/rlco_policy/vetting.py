@@ -13,11 +13,8 @@ def vet(data: bytes, name: str, provider: str = "cpu", hot_swap: bool = False) -
     """What `examination.examine` finds. Raises `RlcoError` with the reason for a file that is unfit to run."""
     request = json.dumps({"name": name, "provider": provider, "hot_swap": hot_swap})
     command = [sys.executable, "-m", "rlco_policy.examination"]
-    # In a session of its own, the operator's Ctrl-C does not look like a crash. And `-m` imports from the working
-    # directory, which must not be the folder that a stranger's file came in.
-    child = subprocess.run(
-        command, input=request.encode() + b"\n" + data, capture_output=True, start_new_session=True, cwd="/"
-    )
+    # `-m` imports from the working directory, which must not be the folder that a stranger's file came in.
+    child = subprocess.run(command, input=request.encode() + b"\n" + data, capture_output=True, cwd="/")
     if child.returncode == -signal.SIGALRM:
         raise RlcoError(f"{name}: too slow: it never finished loading and running")
     if child.returncode:

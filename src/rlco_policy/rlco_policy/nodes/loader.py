@@ -4,6 +4,7 @@ It has a process of its own, so that nothing about a file, its size included, ca
 """
 
 import array
+import os
 import sys
 import tempfile
 from collections.abc import Callable
@@ -139,4 +140,5 @@ def _answer(response: Response, work: Callable[[], str]) -> Response:
 
 
 if __name__ == "__main__":
+    os.nice(10)  # vetting inherits this, and so yields the CPU to the control loop
     sys.exit(run(LoaderNode))
