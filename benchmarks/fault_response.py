@@ -1,6 +1,6 @@
 """Times the guards through the real processes, with the default timeout: from a fault to damping on /lowcmd.
 
-    PYTHONPATH=tests python benchmarks/fault_response.py
+    PYTHONPATH=tests:$PYTHONPATH python benchmarks/fault_response.py
 
 A fault in the simulated Go2 is timed from the request that injects it, so its figure is an upper bound.
 """

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -115,6 +116,15 @@ def test_the_watchdog_stands_in_for_a_stopped_bridge_and_the_two_never_fight(sta
     assert all("stalled" in status.reason for _, status in late_joiner[:])
 
 
+def test_a_stopped_watchdog_does_not_blame_the_bridge(stack):
+    stack.start_walking()
+    os.kill(stack.pid("watchdog"), signal.SIGSTOP)
+    time.sleep(1.0)
+    os.kill(stack.pid("watchdog"), signal.SIGCONT)
+    time.sleep(0.5)
+    assert stack.status.mode == "walk"
+
+
 def test_a_hot_motor_warns_then_lies_the_robot_down_and_control_can_be_handed_back(stack):
     stack.start_walking()
     stack.inject(motor_temperature=72.0)
@@ -123,7 +133,7 @@ def test_a_hot_motor_warns_then_lies_the_robot_down_and_control_can_be_handed_ba
     stack.inject(motor_temperature=81.0)
     stack.wait_for_mode("lying_down")
     assert_damps(stack, "motor hot")
-    stack.wait_for(lambda: stack.trigger("/rlco/hand_back").success)
+    stack.wait_for(lambda: stack.trigger("/rlco/return_control").success)
     stack.wait_for(lambda: stack.sim_report()["mode_name"] == "mcf")
     assert (stack.status.mode, stack.status.in_control, stack.sim_report()["bad_crc"]) == ("passive", False, 0)
 

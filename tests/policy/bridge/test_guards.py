@@ -4,6 +4,7 @@ from support.rig import Rig
 from transforms3d.euler import euler2quat
 
 from rlco_policy import go2, wire
+from rlco_policy.bridge import health
 from rlco_policy.bridge.guards import Guards
 from rlco_policy.bridge.link import DAMPING_PAYLOAD
 from rlco_policy.remote import DAMP_CHORD
@@ -126,6 +127,16 @@ def test_walking_is_refused_without_a_policy_node():
     rig = Rig().stand_up()
     rig.bridge.policy_heard_at -= 2
     assert rig.request("walk") == (False, "walk refused: the policy node is not running")
+    assert rig.bridge.warnings(rig.now) == ["the policy node is not running"]
+
+
+def test_a_battery_alarm_or_an_unreported_battery_only_warns():
+    state = wire.blank_state()
+    assert health.concerns(state) == [("the robot does not report its battery", False)]
+    state["power_v"] = 24
+    assert health.concerns(state) == [("battery low: 0 %", True)]
+    state["bms_state"]["soc"], state["bms_state"]["status"] = 80, 11
+    assert health.concerns(state) == [("the battery reports an alarm", False)]
 
 
 @pytest.mark.parametrize("position", [1e30, lambda target: 50.0 * (-1) ** (int(target["step"]) // 3)])

@@ -96,7 +96,7 @@ def test_an_interrupted_hand_over_never_stands_the_robot_up(interrupt):
 @pytest.mark.parametrize("name", ["mcf", "normal"])
 def test_handing_back_restores_the_name_that_was_read(name):
     rig = lying_in_damp(mode_name=name)
-    assert rig.request("hand_back")[0]
+    assert rig.request("return_control")[0]
     sent = len(rig.sent)
     rig.run(1.0)
     assert json.loads(rig.calls[-1].parameter) == {"name": name}
@@ -106,20 +106,20 @@ def test_handing_back_restores_the_name_that_was_read(name):
 
 def test_handing_back_is_refused_unless_we_took_control_and_are_lying():
     rig = Rig()
-    assert "no mode to restore" in rig.request("hand_back")[1]
-    assert "must be lying down" in rig.stand_up().request("hand_back")[1]
+    assert "no mode to restore" in rig.request("return_control")[1]
+    assert "must be lying down" in rig.stand_up().request("return_control")[1]
     rig.request("damp")
-    assert "must be lying down" in rig.request("hand_back")[1]
+    assert "must be lying down" in rig.request("return_control")[1]
 
 
-def test_a_failed_hand_back_is_explained_and_can_be_tried_again():
+def test_a_failed_return_control_is_explained_and_can_be_tried_again():
     rig = lying_in_damp()
     rig.inject(switcher="busy")
-    rig.request("hand_back")
+    rig.request("return_control")
     rig.run_until(lambda: rig.machine.refusal)
-    assert rig.machine.refusal.startswith("hand_back refused: the motion switcher is busy")
+    assert rig.machine.refusal.startswith("return_control refused: the motion switcher is busy")
     rig.inject(switcher="normal")
-    rig.request("hand_back")
+    rig.request("return_control")
     rig.run_until(lambda: rig.go2.report()["mode_name"] == "mcf")
 
 

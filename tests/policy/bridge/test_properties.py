@@ -50,8 +50,8 @@ def test_the_watchdog_never_leaves_a_robot_that_is_ours_before_it_has_sunk(lease
     watchdog, now = Watchdog(), heard_at + silence
     watchdog.on_heartbeat(lease, heard_at)
     if lease and watchdog.may_exit(now):
-        assert watchdog.is_damping(now - SINKING + 1e-6)
-    assert lease or not watchdog.is_damping(now)
+        assert watchdog.is_overdue(now - SINKING + 1e-6)
+    assert lease or not watchdog.is_overdue(now)
 
 
 class AnySequenceOfEvents(RuleBasedStateMachine):
@@ -81,7 +81,7 @@ class AnySequenceOfEvents(RuleBasedStateMachine):
         assert wire.has_valid_crc(payload) and command["gpio"] == command["bms_cmd"]["off"] == 0
         assert not motors["dq"].any() and not motors["tau"].any()
         assert np.all(np.abs(motors["kp"] * (motors["q"] - go2.FOLDED_POSE)) <= go2.TORQUE_LIMIT)
-        assert self.bridge.machine.mode != "passive" and not self.watchdog.is_damping(self.now)
+        assert self.bridge.machine.mode != "passive" and not self.watchdog.is_overdue(self.now)
         if self.fault in DAMPING_FAULTS and self.now - self.fault_since > 0.1:
             assert payload == link.DAMPING_PAYLOAD
         self.last_payload = payload
@@ -115,7 +115,7 @@ class AnySequenceOfEvents(RuleBasedStateMachine):
     def bridge_stalls(self, seconds):
         self.now += seconds
         self.fault_since += seconds
-        taken_over = self.watchdog.is_damping(self.now)
+        taken_over = self.watchdog.is_overdue(self.now)
         self.bridge.step(self.now)
         assert not taken_over or self.last_payload == link.DAMPING_PAYLOAD
 

@@ -12,13 +12,14 @@ from rlco_policy.errors import RlcoError
 from rlco_policy.modes import Mode
 from rlco_policy.unitree_api import Call
 
-REQUESTS = ("stand", "walk", "lie_down", "damp", "hand_back")
+REQUESTS = ("stand", "walk", "lie_down", "damp", "return_control")
 TIMEOUT = 0.08
 """Seconds without a state or a target. With one command period on top, damping still starts within 100 ms."""
 _LEASE_IN_TIMEOUTS = 1.5
 """The watchdog waits longer than the bridge, so a bridge that wakes from a stall knows by itself to yield."""
 _HEARTBEAT_PERIOD = 0.018
 _POLICY_SILENCE = 1.5
+_NO_POLICY = "the policy node is not running"
 
 
 class Outputs(NamedTuple):
@@ -47,7 +48,7 @@ class Bridge:
         self._notice_stall(now)
         try:
             if name == "walk" and now - self.policy_heard_at > _POLICY_SILENCE:
-                raise RlcoError("the policy node is not running")
+                raise RlcoError(_NO_POLICY)
             getattr(self.machine, name)(now)
         except RlcoError as error:
             self.machine.refusal = f"{name} refused: {error}"
@@ -66,6 +67,8 @@ class Bridge:
             found.append(obstacle)
         if not self.guards.states.fault(now):
             found += [concern.text for concern in health.concerns(self.guards.state) if concern.text not in found]
+        if _POLICY_SILENCE < now - self.policy_heard_at < math.inf:
+            found.append(_NO_POLICY)
         return found
 
     def on_state(self, payload: bytes, now: float) -> None:

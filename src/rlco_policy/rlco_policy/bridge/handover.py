@@ -97,7 +97,7 @@ class Handover:
                 yield from self._pause(0.25)
                 if posture.is_lying(self._guards.state) and posture.same_pose(before, self._guards.state):
                     return
-        raise RlcoError(f"the built-in controller ({self.mode_name}) did not lie the robot down; use the remote's L2+A")
+        raise RlcoError(f"the built-in controller ({self.mode_name}) did not lie the robot down; use the remote")
 
     def _release(self) -> Steps[None]:
         self.activity = f"taking control: releasing {self.mode_name}"

@@ -8,6 +8,7 @@ from rlco_policy import go2, wire
 
 WARM_MOTOR, HOT_MOTOR = 70, 80
 LOW_BATTERY, FLAT_BATTERY = 20, 10
+_BATTERY_ALARM = 11
 _WRAPPED_TEMPERATURE = -40
 """The field is a signed byte, so 128 C and more read as deep frost."""
 
@@ -51,4 +52,6 @@ def concerns(state: np.void) -> list[Concern]:
         found.append(Concern("the robot does not report its battery", False))
     elif charge <= LOW_BATTERY:
         found.append(Concern(f"battery low: {charge} %", charge <= FLAT_BATTERY))
+    if state["bms_state"]["status"] == _BATTERY_ALARM:
+        found.append(Concern("the battery reports an alarm", False))
     return found

@@ -83,7 +83,7 @@ class ModeMachine:
         if self.mode not in _LIMP:
             self._enter(Mode.DAMP, reason, now)
 
-    def hand_back(self, now: float) -> None:
+    def return_control(self, now: float) -> None:
         """The robot has no torque while its own controller starts, so it must be lying."""
         if not self.handover.mode_name:
             raise RlcoError("we released no controller, so we know no mode to restore; restart the robot")
@@ -185,7 +185,7 @@ class ModeMachine:
                 self._taking = False
                 self._stand_up(now)
         except RlcoError as error:
-            self.refusal = f"{'stand' if self._taking else 'hand_back'} refused: {error}"
+            self.refusal = f"{'stand' if self._taking else 'return_control'} refused: {error}"
             if not self._taking:
                 self._reason = "control could not be handed back"
             self._cancel_taking()

@@ -47,7 +47,7 @@ class WatchdogNode(Guardian):
 
     def _step(self) -> None:
         now = time.monotonic()
-        if self._watchdog.is_damping(now):
+        if self._watchdog.step(now):
             self._send(link.DAMPING_PAYLOAD)
             self._report(now)
         elif self._topics:
