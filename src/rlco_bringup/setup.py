@@ -4,7 +4,7 @@ setup(
     name="rlco_bringup",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"rlco_bringup": ["config/*", "policies/*.onnx", "rviz/*.rviz"]},
+    package_data={"rlco_bringup": ["config/*.xml", "console/*.css", "policies/*.onnx", "rviz/*.rviz"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rlco_bringup"]),
         ("share/rlco_bringup", ["package.xml"]),

@@ -119,6 +119,13 @@ class TestOneStack:
         assert report["height"] < 0.18
         assert (report["bad_crc"], report["fights"], report["released_standing"]) == (0, 0, False)
 
+    def test_when_the_launcher_is_killed_the_nodes_lie_the_robot_down_and_exit(self, stack):
+        stack.stand_up()
+        stack.process.kill()
+        stack.wait_for_mode("lying_down")
+        stack.wait_for(lambda: not stack.survivors())
+        assert (stack.status.mode, stack.status.fault) == ("damp", "")
+
 
 def test_the_demonstration_walks_by_itself_and_ctrl_c_lies_it_down():
     with Stack("--demo") as stack:

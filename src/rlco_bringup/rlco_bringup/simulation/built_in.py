@@ -83,7 +83,8 @@ class BuiltInController:
         return OK
 
     def _hold(self, pose: np.ndarray) -> None:
-        self._pose, self._lowering_since = pose.copy(), np.inf
+        self._pose = pose.copy()
+        self._lowering_since: float = np.inf
 
 
 def _mode(name: str) -> str:

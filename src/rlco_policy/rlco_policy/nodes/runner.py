@@ -5,6 +5,7 @@ and each process spins on until the bridge, or the watchdog in its place, says t
 """
 
 import gc
+import os
 import signal
 import sys
 import time
@@ -63,13 +64,13 @@ def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Tim
 
 def run(*factories: Callable[[], Node]) -> int:
     """Spins the nodes in this process until the stack shuts down. Returns the exit status."""
-    stop = StopRequest()
+    stop, launcher = StopRequest(), os.getppid()
     for number in STOP_SIGNALS:
         signal.signal(number, lambda received, _: stop.on_signal(received, time.monotonic()))
     try:
         with _spinnable(*factories) as (nodes, executor):
             gc.freeze()  # Or a full collection would walk every imported module, and stall control for tens of ms.
-            _spin(nodes[0], executor, stop)
+            _spin(nodes[0], executor, stop, launcher)
     except RlcoError as error:
         print(f"rlco: {error}", file=sys.stderr)
         return 1
@@ -98,7 +99,7 @@ def _spinnable(*factories: Callable[[], Node]) -> Iterator[tuple[list[Node], Exe
         yield nodes, executor
 
 
-def _spin(node: Node, executor: Executor, stop: StopRequest) -> None:
+def _spin(node: Node, executor: Executor, stop: StopRequest, launcher: int) -> None:
     request = node.create_publisher(Bool, SHUTDOWN_REQUEST, RELIABLE)
     done = rclpy.Future()
     node.create_subscription(Empty, SHUTDOWN_DONE, lambda _: done.done() or done.set_result(None), RELIABLE)
@@ -107,6 +108,8 @@ def _spin(node: Node, executor: Executor, stop: StopRequest) -> None:
         executor.spin_until_future_complete(rclpy.Future(), timeout_sec=_SPIN_SLICE)
         if guardian and done.done():
             guardian.shut_down(urgent=False)
+        if os.getppid() != launcher:  # `ros2 launch` abandons its nodes on SIGTERM, and then no Ctrl-C reaches them.
+            stop.on_signal(signal.SIGHUP, time.monotonic())
         if stop.requested:
             request.publish(Bool(data=stop.urgent))
             if guardian:
