@@ -25,6 +25,8 @@ import psutil
 import rclpy
 import tyro
 from geometry_msgs.msg import Twist, Vector3
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_srvs.srv import Trigger
 
 from rlco_bringup import network
@@ -81,18 +83,22 @@ class TimedGo2(Go2Sim):
         reader = next(entry for entry in self.subscriptions if entry.topic_name == "/lowcmd")
         self.destroy_subscription(reader)
         self.create_subscription(reader.msg_type, "/lowcmd", timed_receive, reader.qos_profile, raw=True)
-        self.create_subscription(
-            JointTarget, "/rlco/joint_target", lambda raw: self._targets.append(raw), RELIABLE, raw=True
+        # Targets are read midway between two control steps, where the bookkeeping delays neither.
+        clerk, self._bookkeeping = rclpy.create_node("clerk"), SingleThreadedExecutor()
+        patient = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
+        clerk.create_subscription(
+            JointTarget, "/rlco/joint_target", lambda raw: self._targets.append(raw), patient, raw=True
         )
+        self._bookkeeping.add_node(clerk)
 
     def _step(self) -> None:
-        # Midway between two control steps, the bookkeeping delays neither.
-        if len(self._targets) > 1 and self._published:
-            newest = messages.decode(messages.JOINT_TARGET, self._targets[-1])["tick"]
-            if wire.tick_difference(wire.read_state(self._published[-1][1])["tick"], newest) >= PERIOD_MS // 2:
-                self._match(messages.decode(messages.JOINT_TARGET, self._targets.popleft()))
         super()._step()
-        while len(self._targets) > 4:
+        if self._last_tick is not None:
+            phase = wire.tick_difference(wire.read_state(self._published[-1][1])["tick"], self._last_tick) % PERIOD_MS
+            if phase not in (10, 12):
+                return
+        self._bookkeeping.spin_once(timeout_sec=0)
+        while len(self._targets) > 4:  # older ones have had time to arrive
             self._match(messages.decode(messages.JOINT_TARGET, self._targets.popleft()))
 
     def _match(self, target: np.void) -> None:

@@ -36,13 +36,13 @@ def test_missing_and_oversized_files_and_folders_are_refused(tmp_path):
             Policy.load(path)
 
 
-@pytest.mark.parametrize("absolute", [False, True])
-def test_external_data_is_refused_even_when_it_is_there_to_be_read(tmp_path, monkeypatch, absolute):
-    data, weights = external_data(tmp_path / "weights.bin" if absolute else "weights.bin")
+@pytest.mark.parametrize("location", ["weights.bin", "{}/weights.bin", "../../../../..{}/weights.bin"])
+def test_external_data_is_refused_even_when_it_is_there_to_be_read(tmp_path, monkeypatch, location):
+    data, weights = external_data(location.format(tmp_path))
     (tmp_path / "weights.bin").write_bytes(weights)
     (tmp_path / "split.onnx").write_bytes(data)
     monkeypatch.chdir(tmp_path)
-    if not absolute:
+    if location == "weights.bin":
         onnxruntime.InferenceSession("split.onnx")  # the pair is sound
     with pytest.raises(RlcoError, match="self-contained"):
         Policy.load(tmp_path / "split.onnx")

@@ -15,6 +15,8 @@ MAX_SHAKE = 0.6
 MAX_ADDED_TILT = math.radians(25)
 MIN_HEIGHT = 0.18
 """m of the trunk over the feet. Policies walk at 0.26 to 0.35."""
+_MIN_SAG = 0.04
+"""A newcomer is not to blame for a crouch that it inherits."""
 _SMOOTHING = 0.1
 
 
@@ -33,6 +35,7 @@ class Conduct:
 
     def __init__(self, first_frame: np.ndarray) -> None:
         self._first_tilt, self._height = _tilt(first_frame), _height(first_frame)
+        self._lowest = min(MIN_HEIGHT, self._height - _MIN_SAG)
         self._targets: list[np.ndarray] = []
         self._shake = 0.0
 
@@ -49,7 +52,7 @@ class Conduct:
         self._height += 3 * _SMOOTHING * (_height(newest_frame) - self._height)
         if _tilt(newest_frame) > self._first_tilt + MAX_ADDED_TILT:
             return "the robot began to tip"
-        return "the robot began to sink" if self._height < MIN_HEIGHT else None
+        return "the robot began to sink" if self._height < self._lowest else None
 
 
 def _tilt(one_frame: np.ndarray) -> float:

@@ -2,6 +2,7 @@
 
 from dataclasses import astuple
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnxruntime
@@ -96,12 +97,16 @@ def _open_session(data: bytes, name: str, provider: Provider) -> onnxruntime.Inf
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    # Left alone, a graph with external data would read weights from the working directory.
+    # Left alone, a graph with external data would read weights from other files.
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", "/dev/null")
-    try:
-        session = onnxruntime.InferenceSession(data, options, providers=[wanted], enable_fallback=False)
-    except Exception as error:  # onnxruntime's exceptions share no narrower base
-        raise RlcoError(f"{name}: not a whole, self-contained ONNX file: {_last_clause(error)}") from error
+    # Given bytes, onnxruntime copies them while no other thread can run; given a path, it lets the control loop go on.
+    with TemporaryDirectory() as folder:
+        (copy := Path(folder, "policy.onnx")).write_bytes(data)
+        try:
+            session = onnxruntime.InferenceSession(str(copy), options, providers=[wanted], enable_fallback=False)
+        except Exception as error:  # onnxruntime's exceptions share no narrower base
+            cause = _last_clause(error).removeprefix(f"Load model from {copy} failed:")
+            raise RlcoError(f"{name}: not a whole, self-contained ONNX file: {cause}") from error
     if session.get_providers()[0] != wanted:
         raise missing
     return session

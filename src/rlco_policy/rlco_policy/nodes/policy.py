@@ -23,6 +23,7 @@ from rlco_policy.nodes.qos import LATCHED, RELIABLE
 from rlco_policy.nodes.runner import steady_timer
 from rlco_policy.nodes.settings import InferenceProvider, MaxSpeed, PolicyPath
 from rlco_policy.policy import Policy
+from rlco_policy.text import printable
 
 _NO_ESTIMATE = np.full(3, np.nan)
 _LONGEST_SWAP = 15.0
@@ -42,7 +43,7 @@ class PolicyNode(Node):
         super().__init__("policy")
         settings = read_parameters(self, PolicyParameters)
         first = Policy.load(Path(settings.policy), settings.provider)
-        first.name = Path(settings.policy).name
+        first.name = printable(Path(settings.policy).name)
         self.base_velocity = _NO_ESTIMATE
         self._provider, self._shaper = settings.provider, CommandShaper(settings.max_speed)
         self._controller = Controller(first)
