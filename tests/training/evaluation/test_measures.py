@@ -3,6 +3,7 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
+import mujoco
 import numpy as np
 import pytest
 from support.policies import policy_bytes
@@ -65,6 +66,20 @@ def test_a_standing_robots_feet_carry_its_weight_and_its_payload(statue):
 def test_feet_sink_into_soft_ground(statue):
     hard, soft = (record(Trial(statue, SETUP.but(soft_ground=s)), 1.5, STILL).foot_height[-1] for s in (False, True))
     assert hard.mean() > -0.001 and -0.03 < soft.mean() < -0.01
+
+
+def test_gripping_feet_resist_a_twist_that_point_feet_do_not(statue):
+    def most_twisting_torque(gripping):
+        trial = Trial(statue, SETUP.but(gripping_feet=gripping))
+        trial.walk(0.5, STILL)
+        trial.robot.angular_velocity_b[2] = 3.0
+        trial.walk(0.04, STILL)
+        wrenches = np.zeros((trial.robot.data.ncon, 6))
+        for index, wrench in enumerate(wrenches):
+            mujoco.mj_contactForce(trial.robot.model, trial.robot.data, index, wrench)
+        return np.abs(wrenches[:, 3]).max()
+
+    assert most_twisting_torque(False) == 0 and most_twisting_torque(True) > 0.05
 
 
 def test_crossed_legs_are_noticed():

@@ -19,6 +19,7 @@ def test_a_mean_has_students_interval_and_skips_what_was_not_measured():
     assert mean_of([9, 10, 11, math.nan]) == pytest.approx((10, 10 - margin, 10 + margin), abs=1e-3)
     assert mean_of([7]) == pytest.approx((7, math.nan, math.nan), nan_ok=True)
     assert math.isnan(mean_of([]).value)
+    assert mean_of([1, 9]).low == 0 > mean_of([1, 9], signed=True).low
 
 
 def test_a_share_has_the_exact_binomial_interval():

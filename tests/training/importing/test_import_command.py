@@ -55,7 +55,7 @@ def test_a_real_walker_is_imported_walked_and_reported(run, walker_description, 
 
 
 def test_a_wrong_description_that_makes_it_fall_is_a_failure(run, walker_description, capsys):
-    walker_description["observations"]["gravity"] = {"scale": -3}
+    walker_description["observations"] |= {"gravity": {"scale": -3}, "angular_velocity": {"scale": -8}}
     with pytest.raises(RlcoError, match=r"went down.*off a robot"):
         run(walker_description)
     assert "went down" in capsys.readouterr().out

@@ -48,6 +48,8 @@ class Setup:
     gain_scale: float = 1.0
     soft_ground: bool = False
     biased_sensors: bool = False
+    gripping_feet: bool = False
+    """Whether feet resist twisting and rolling, as in Unitree's own MuJoCo model, rather than touch at a point."""
 
     def but(self, **changes: Any) -> "Setup":
         return replace(self, **changes)

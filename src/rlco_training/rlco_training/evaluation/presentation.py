@@ -27,7 +27,7 @@ def terminal_table(results: Results) -> str:
     for event, by_policy in results.items():
         scores = _scores(by_policy)
         if len(scores) > 1:
-            rows.append([f"{EVENTS[event].title}:", *[""] * len(names)])
+            rows.append([f"{EVENTS[event].title if event in EVENTS else event.capitalize()}:", *[""] * len(names)])
         for metric, estimates in scores.items():
             cells = [f"{cell.text} {cell.note}" for cell in _cells(metric, estimates)]
             rows.append(["  " * (len(scores) > 1) + _label(metric), *cells])
@@ -49,7 +49,11 @@ def page(policies: Mapping[str, Policy], results: Results, protocol: Protocol) -
 
 
 def event_section(event: Event, by_policy: Mapping[str, Result]) -> Section:
-    return Section(event.title, [event.method, _table(list(by_policy), _scores(by_policy)), *_charts(by_policy)])
+    return Section(event.title, [event.method, score_table(by_policy), *_charts(by_policy)])
+
+
+def score_table(by_policy: Mapping[str, Result]) -> Table:
+    return _table(list(by_policy), _scores(by_policy))
 
 
 def _summary(names: Sequence[str], scores: Mapping[Metric, Sequence[Estimate]]) -> Section:

@@ -52,6 +52,7 @@ def _stairs(policy: Policy, protocol: Protocol) -> float:
 def _tracking(policy: Policy, protocol: Protocol) -> float:
     total = 0.0
     for index, command in enumerate(_COMMANDS):
-        twist = held_twist(policy, protocol.setup(index), command, seconds=2.0)
+        setup = protocol.setup(index).but(gripping_feet=index % 2 == 1)
+        twist = held_twist(policy, setup, command, seconds=2.0)
         total += 0.0 if twist is None else math.exp(-np.linalg.norm(twist - command) / 0.15)
     return total / len(_COMMANDS)

@@ -23,15 +23,15 @@ def rms(values: ArrayLike) -> float:
     return float(np.sqrt(np.square(values).mean()))
 
 
-def mean_of(samples: ArrayLike) -> Estimate:
-    """With Student's interval, over the samples that are not NaN."""
+def mean_of(samples: ArrayLike, signed: bool = False) -> Estimate:
+    """With Student's interval, over the samples that are not NaN. Unless `signed`, that of magnitudes stops at zero."""
     values = np.asarray(samples, float)
     values = values[np.isfinite(values)]
     if len(values) < 2:
         return Estimate(*values.tolist())
     mean = float(values.mean())
     margin = float(stdtrit(len(values) - 1, 1 - _TAIL) * values.std(ddof=1)) / math.sqrt(len(values))
-    return Estimate(mean, max(mean - margin, 0.0 if values.min() >= 0 else -math.inf), mean + margin)
+    return Estimate(mean, mean - margin if signed or values.min() < 0 else max(mean - margin, 0.0), mean + margin)
 
 
 def percent_of(outcomes: ArrayLike) -> Estimate:

@@ -20,6 +20,7 @@ ACCELERATION = 2.0
 _STEERING_GAIN = 1.5
 _STANDING_HEIGHT = 0.18
 _SOFT_SOLREF, _SOFT_SOLIMP = (0.03, 1.0), (0.3, 0.9, 0.03, 0.5, 2.0)
+_TWISTING_AND_ROLLING_FRICTION = (0.02, 0.01)
 
 
 def steady(command: Twist) -> Driver:
@@ -36,14 +37,20 @@ def on_course(speed: float, heading_deg: float = 0.0) -> Driver:
     return drive
 
 
+def _set_contacts(robot: Robot, setup: Setup) -> None:
+    """On the ground's geoms, whose higher priority lets them decide each contact alone."""
+    model, is_ground = robot.model, robot.model.geom_bodyid == 0
+    model.geom_priority[is_ground] = 1
+    if setup.soft_ground:
+        model.geom_solref[is_ground], model.geom_solimp[is_ground] = _SOFT_SOLREF, _SOFT_SOLIMP
+    if setup.gripping_feet:
+        model.geom_condim[is_ground], model.geom_friction[is_ground, 1:] = 6, _TWISTING_AND_ROLLING_FRICTION
+
+
 class Trial:
     def __init__(self, policy: Policy, setup: Setup, ground: Ground = FLAT, heading_deg: float = 0.0) -> None:
         self.robot = robot = Robot(ground, setup.friction, setup.payload_kg, setup.strength)
-        if setup.soft_ground:
-            # The geom with the higher priority decides a contact's softness alone.
-            model, is_ground = robot.model, robot.model.geom_bodyid == 0
-            model.geom_priority[is_ground] = 1
-            model.geom_solref[is_ground], model.geom_solimp[is_ground] = _SOFT_SOLREF, _SOFT_SOLIMP
+        _set_contacts(robot, setup)
         self.loop = ClosedLoop(policy, robot, setup.flaws(), setup.seed)
         self.loop.reset(yaw=math.radians(heading_deg))
         self.rng = np.random.default_rng((*setup.seed, 3))

@@ -35,7 +35,7 @@ def _motor_indices(order: Any) -> list[int]:
 
 
 def _both_ways(clip: Any) -> Any:
-    return (-clip, clip) if isinstance(clip, int | float) else clip
+    return (-float(clip), float(clip)) if isinstance(clip, int | float | str) else clip
 
 
 _Clip = Annotated[LowHigh, BeforeValidator(_both_ways)]

@@ -16,6 +16,7 @@ _CASES: dict[str, tuple[str, dict[str, Any]]] = {
     "payload": ("5 kg of payload", {"payload_kg": 5.0}),
     "friction": ("Friction 0.3", {"friction": 0.3}),
     "soft_ground": ("Soft ground", {"soft_ground": True}),
+    "gripping_feet": ("Feet that resist twisting", {"gripping_feet": True}),
     "biased_sensors": ("Biased IMU and encoders", {"biased_sensors": True}),
     "low_gains": ("Gains 20 % low", {"gain_scale": 0.8}),
     "high_gains": ("Gains 20 % high", {"gain_scale": 1.2}),

@@ -36,7 +36,7 @@ def _curves(physics: str, motion: Motion) -> list[Curve]:
         Curve(Plot("Path of the trunk", "x, m", "z, m", per_policy=True), x, z, physics),
         Curve(Plot("Base velocity x", "time, s", "m/s", per_policy=True), time, motion.velocity_b[:, 0], physics),
         Curve(
-            Plot("Thigh angle, from the same start", "time, s", "rad", per_policy=True),
+            Plot("Thigh angle at the start", "time, s", "rad", per_policy=True),
             time[first],
             motion.joint_position[first, paper.JOINT],
             physics,
@@ -57,7 +57,7 @@ def _sim_gap(policy: Policy, protocol: Protocol) -> Result:
         values = [one[metric] for one, _ in pairs if one]
         gaps = [one[metric] - other[metric] for one, other in pairs if one and other]
         scores[Metric(f"fused_{key}", f"{metric.label}, fused", metric.unit)] = mean_of(values)
-        scores[Metric(f"gap_{key}", f"{metric.label}, fused minus MuJoCo", metric.unit)] = mean_of(gaps)
+        scores[Metric(f"gap_{key}", f"{metric.label}, fused minus MuJoCo", metric.unit)] = mean_of(gaps, signed=True)
     return Result(scores, _curves("MuJoCo", reference[0]) + _curves("fused", fused[0]))
 
 

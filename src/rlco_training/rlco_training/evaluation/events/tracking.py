@@ -49,7 +49,7 @@ def _tracking(policy: Policy, protocol: Protocol) -> Result:
     }
     curves, rows = [], iter(range(len(_COMMANDS)))
     for axis, (plot, levels) in enumerate(_AXES):
-        curves.append(curve_of(plot, levels, [mean_of(errors[:, next(rows), axis]) for _ in levels]))
+        curves.append(curve_of(plot, levels, [mean_of(errors[:, next(rows), axis], signed=True) for _ in levels]))
     return Result(scores, curves)
 
 
