@@ -28,7 +28,10 @@ class Policy:
         self.data, self.name = data, name
         self.id = policy_id(data)
         self._session = _open_session(data, name, provider)
-        stored = self._session.get_modelmeta().custom_metadata_map
+        try:
+            stored = self._session.get_modelmeta().custom_metadata_map
+        except UnicodeDecodeError as error:
+            raise RlcoError(f"{name}: its metadata is damaged") from error
         if METADATA_KEY not in stored:
             raise RlcoError(f"{name}: an ONNX file without `{METADATA_KEY}` metadata; wrap it with `rlco import`")
         self.metadata = meta = parse_metadata(stored[METADATA_KEY], name)

@@ -1,6 +1,8 @@
 """`rlco play`"""
 
 import os
+import sys
+from ctypes.util import find_library
 from pathlib import Path
 
 import tyro
@@ -19,7 +21,7 @@ def play(
     port: int = 8080,
     animation: Path | None = None,
     speed: float = 0.6,
-    seconds: float = 7.0,
+    seconds: float = 6.0,
 ) -> None:
     """Drive a policy on a simulated Go2 in the browser, without ROS.
 
@@ -37,7 +39,7 @@ def play(
         raise RlcoError(f"--seconds must be over 0 and at most {_LONGEST_FILM_S}")
     loaded = Policy.load(policy)
     if animation:
-        os.environ.setdefault("MUJOCO_GL", "egl")  # MuJoCo reads it on import.
+        _draw_without_a_window()
         from rlco_bringup.console.animation import film
 
         print(f"Wrote {animation}: the robot {film(loaded, world, animation, speed, seconds)}")
@@ -45,6 +47,14 @@ def play(
         from rlco_bringup.console.playground import Playground
 
         Playground(loaded, world).serve(port)
+
+
+def _draw_without_a_window() -> None:
+    """MuJoCo reads its choice on import."""
+    if sys.platform == "linux" and "MUJOCO_GL" not in os.environ:
+        if not find_library("EGL"):
+            raise RlcoError("--animation needs EGL; run `sudo apt-get install libegl1 libgl1-mesa-dri`")
+        os.environ["MUJOCO_GL"] = "egl"
 
 
 def main(argv: list[str]) -> int:

@@ -22,7 +22,7 @@ from rlco_policy.errors import RlcoError
 ADDRESS = "127.0.0.1"
 _LOCAL_NAMES = (ADDRESS, "localhost")
 # A tab behind a dead SSH tunnel sends no goodbye. These notice it within two seconds.
-_KEEP_ALIVE = {"ping_interval": 0.25, "ping_timeout": 1.5, "close_timeout": 0.1}
+_KEEP_ALIVE: dict[str, Any] = {"ping_interval": 0.25, "ping_timeout": 1.5, "close_timeout": 0.1}
 # Viser's page takes its server from the query string, so a link could otherwise point it at a stranger's.
 _CONTENT_POLICY = "connect-src 'self' data: blob:; frame-ancestors 'none'"
 

@@ -16,7 +16,7 @@ from rlco_sim.mjcf import BASE, build_spec
 
 _SIZE = (720, 360)
 _OVERSAMPLING = 2
-_FRAME_S = 0.04
+_FRAME_S = 0.05
 _LEAD_IN = 0.9
 """Metres before the first obstacle at which the film starts."""
 _LONGEST_LEAD_IN_S = 5.0
@@ -33,6 +33,7 @@ def film(policy: Policy, world: str, out: Path, speed: float, seconds: float) ->
     if out.exists():
         raise RlcoError(f"{out}: exists already; remove it or choose another name")
     stack = Lockstep(policy, world)
+    out.parent.mkdir(parents=True, exist_ok=True)
     poses = _walk(stack, speed, seconds)
     first, *rest = _draw(stack.go2.robot.ground, poses)
     first.save(out, save_all=True, append_images=rest, duration=round(1000 * _FRAME_S), loop=0, quality=75)
@@ -59,7 +60,7 @@ def _draw(ground: Ground, poses: list[np.ndarray]) -> list[Image.Image]:
     model = _dressed_model(ground)
     data, camera, frames = mujoco.MjData(model), mujoco.MjvCamera(), []
     camera.lookat, camera.distance, camera.azimuth, camera.elevation = poses[0][:3], 1.9, 66, -14
-    with mujoco.Renderer(model, model.vis.global_.offheight, model.vis.global_.offwidth) as renderer:
+    with _renderer(model) as renderer:
         for pose in poses:
             camera.lookat += _FOLLOW_RATE * (pose[:3] + np.array([0.2, 0, -0.08]) - camera.lookat)
             data.qpos, model.light_pos[0] = pose, camera.lookat - 3 * model.light_dir[0]
@@ -68,6 +69,13 @@ def _draw(ground: Ground, poses: list[np.ndarray]) -> list[Image.Image]:
             renderer.scene.flags[mujoco.mjtRndFlag.mjRND_FOG] = True
             frames.append(Image.fromarray(renderer.render()).reduce(_OVERSAMPLING))
     return frames
+
+
+def _renderer(model: mujoco.MjModel) -> mujoco.Renderer:
+    try:
+        return mujoco.Renderer(model, model.vis.global_.offheight, model.vis.global_.offwidth)
+    except Exception as error:  # Each OpenGL back end has errors of its own.
+        raise RlcoError(f"cannot draw: {' '.join(str(error).split())[:200]}; install Mesa (libgl1-mesa-dri)") from error
 
 
 def _dressed_model(ground: Ground) -> mujoco.MjModel:

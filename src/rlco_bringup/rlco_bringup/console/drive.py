@@ -23,7 +23,7 @@ class Drive:
 
     def __init__(self, server: viser.ViserServer, on_stop: Callable[[], None]) -> None:
         self._server, gui = server, server.gui
-        self._sliders = []
+        self._sliders: list[Any] = []  # To mypy, a viser handle's value is read-only.
         for label, more, less in _AXES:
             slider = gui.add_slider(label, -1.0, 1.0, 0.05, 0.0, marks=(0.0,), disabled=True)
             self._sliders.append(slider)
@@ -62,7 +62,7 @@ class Drive:
                 slider.value = 0.0
 
 
-async def _nudge(slider: viser.GuiSliderHandle, amount: float, _: object) -> None:
+async def _nudge(slider: Any, amount: float, _: object) -> None:
     """A coroutine, because viser runs those in order: no nudge can land after the stop that followed it."""
     if not slider.disabled:
         slider.value = float(np.clip(round(slider.value + amount, 2), slider.min, slider.max))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from importlib.resources import files
+from typing import Any
 
 import viser
 from markupsafe import Markup
@@ -48,11 +49,11 @@ class Console:
         self._add_buttons("Mode", _MODE_BUTTONS)
         if simulated:
             self._add_buttons("Simulation", _SIMULATION_BUTTONS)
-        self._alerts = gui.add_html("")
         with gui.add_folder("Drive"):
             self.drive = Drive(server, on_stop=lambda: self._press("stop"))
             if mark:
                 self._add_button("Hand back to /cmd_vel", viser.Icon.ROBOT, "hand_back")
+        self._alerts = gui.add_html("")
         with gui.add_folder("Policy"):
             self._add_policy_controls()
         if mark:
@@ -103,7 +104,7 @@ class Console:
     def _add_marker_form(self, mark: Callable[[str], None]) -> None:
         gui = self._server.gui
         with gui.add_form("Trial") as form:
-            note = gui.add_text("Note", "")
+            note: Any = gui.add_text("Note", "")
             gui.add_button("Add marker", icon=viser.Icon.FLAG, color="gray").on_click(lambda _: form.submit())
 
         @form.on_submit

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,7 @@ class Playground:
     """A simulated Go2 that starts in walk. It takes the console's `Controls` on any thread."""
 
     def __init__(self, policy: Policy, world: str) -> None:
-        self._world, self._event = world, ""
+        self._world, self._event, self._events_seen = world, "", 0
         self._lock = threading.RLock()
         self._start(policy)
 
@@ -58,7 +59,7 @@ class Playground:
                 swapper.settle()
             if swapper.event_count != self._events_seen:
                 self._event, self._events_seen = swapper.event, swapper.event_count
-            return self._headline(), motion_of(stack)
+            return self._headline(), _motion_of(stack)
 
     def serve(self, port: int) -> None:
         """Runs in real time while a tab is open, until interrupted."""
@@ -97,9 +98,8 @@ class Playground:
             self._event = f"refused: {error}"
 
 
-def motion_of(stack: Lockstep) -> Motion:
+def _motion_of(stack: Lockstep) -> Motion:
     robot = stack.go2.robot
     command = stack.target["frame"][frame.COMMAND] * (stack.machine.mode is Mode.WALK)
     twist = np.append(robot.velocity_w @ robot.rotation[:, :2], robot.angular_velocity_b[2])
-    pose = robot.position_w, robot.quaternion, robot.joint_position, robot.torque
-    return Motion(*(np.array(values) for values in pose), command, twist)
+    return deepcopy(Motion(robot.position_w, robot.quaternion, robot.joint_position, robot.torque, command, twist))

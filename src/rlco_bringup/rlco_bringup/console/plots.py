@@ -1,7 +1,6 @@
 """Live plots of the last few seconds."""
 
 from collections import deque
-from typing import Any
 
 import numpy as np
 import viser
@@ -12,7 +11,7 @@ from rlco_policy import go2
 
 _WINDOW_S = 10.0
 _REDRAW_S = 0.15
-_AXIS: dict[str, Any] = {"font": "10px sans-serif", "ticks": {"show": False}, "space": 28}
+_AXIS = uplot.Axis(font="10px sans-serif", ticks={"show": False}, space=28)
 _ASKED = uplot.Series(label="command", stroke="#94a3b8", dash=(5, 4), width=1.5)
 _ACTUAL = uplot.Series(label="actual", stroke="#38bdf8", width=1.5)
 _TORQUES = tuple(
@@ -57,7 +56,7 @@ def _add_plot(gui: viser.GuiApi, title: str, lines: tuple[uplot.Series, ...]) ->
         (np.zeros(1),) * (len(lines) + 1),
         (uplot.Series(label="s"), *lines),
         scales={"x": uplot.Scale(time=False, range=(-_WINDOW_S, 0))},
-        axes=(uplot.Axis(size=22, **_AXIS), uplot.Axis(size=34, **_AXIS)),
+        axes=(_AXIS | {"size": 22}, _AXIS | {"size": 34}),
         legend=uplot.Legend(show=False),
         height=135,
     )

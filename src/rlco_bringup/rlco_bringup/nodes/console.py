@@ -31,6 +31,8 @@ from rlco_policy.nodes.qos import LATCHED, NEWEST, RELIABLE
 from rlco_policy.nodes.runner import run, steady_timer
 from rlco_policy.nodes.settings import MaxSpeed
 from rlco_policy.pads import FULL_TURN_RATE
+from rlco_policy.policy_format import MAX_POLICY_MB
+from rlco_policy.user_files import MEGABYTE
 
 SOURCE = "browser"
 _PERIOD = 0.04
@@ -86,8 +88,10 @@ class ConsoleNode(Node):
             self._send(STILL, action)
 
     def swap(self, name: str, data: bytes) -> None:
-        self._policy_event = f"checking {name}" if data else f"{name}: an empty file"
-        if data:  # Without data, the loader would take the name for a path.
+        # Without data the loader would take the name for a path, and a huge file would swamp the network.
+        fit = 0 < len(data) <= MAX_POLICY_MB * MEGABYTE
+        self._policy_event = f"checking {name}" if fit else f"{name}: empty, or larger than {MAX_POLICY_MB} MB"
+        if fit:
             self._call(self._loader, LoadPolicy.Request(path=name, data=array("B", data)))
 
     def _mark(self, text: str) -> None:

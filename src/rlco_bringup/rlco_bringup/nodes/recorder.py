@@ -16,7 +16,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from rlco_bringup.trial.recording import Recording
-from rlco_bringup.trial.topics import RECORDED
+from rlco_bringup.trial.topics import LOW_STATE, RECORDED
 from rlco_msgs.msg import RecorderStatus
 from rlco_policy.nodes.parameters import read_parameters
 from rlco_policy.nodes.qos import RELIABLE
@@ -58,7 +58,8 @@ class RecorderNode(Node):
     def _report(self) -> None:
         recording = self._recording
         status = RecorderStatus(stamp=self.get_clock().now().to_msg(), path=str(recording.folder))
-        status.problem, status.written, status.dropped = recording.problem, recording.written, recording.dropped
+        status.problem = recording.problem or ("" if LOW_STATE in recording.heard else "the recorder hears no robot")
+        status.written, status.dropped = recording.written, recording.dropped
         self._status.publish(status)
 
 

@@ -33,6 +33,7 @@ class Recording:
     def __init__(self, directory: Path, topics: Sequence[Topic], types: Typestore) -> None:
         self.written = self.dropped = 0
         self._queue: deque[tuple[Topic, int, bytes]] = deque()
+        self.heard: set[Topic] = set()
         self._policies: set[int] = set()
         self._failure = ""
         self._flushed_at = time.monotonic()
@@ -57,11 +58,12 @@ class Recording:
         if self._failure:
             return self._failure
         if time.monotonic() - self._flushed_at > _SLOW_AFTER:
-            return "the disk is too slow"
+            return "recording lags: the disk is too slow"
         return f"the disk was too slow: {self.dropped} messages are lost" if self.dropped else ""
 
     def add(self, topic: Topic, payload: bytes) -> None:
         """`payload` is the serialised message."""
+        self.heard.add(topic)
         if self._failure or (topic.delivery == "stream" and len(self._queue) >= QUEUE_LIMIT):
             self.dropped += 1
         elif topic is not POLICY_FILE or self._is_new_policy(payload):
@@ -81,12 +83,12 @@ class Recording:
             while not self._closing.wait(FLUSH_PERIOD):
                 self._write_queued()
                 if shutil.disk_usage(self.folder).free < RESERVE_MB * MEGABYTE:
-                    self._failure = "stopped: the disk is full"
+                    self._failure = "recording stopped: the disk is full"
                     break
             self._write_queued()
             self._bag.close()
         except OSError as error:
-            self._failure = f"stopped: {error.strerror}"
+            self._failure = f"recording stopped: {error.strerror}"
             self._queue.clear()
 
     def _write_queued(self) -> None:

@@ -112,7 +112,9 @@ def _distance(replayed: np.ndarray, sent: np.ndarray) -> np.ndarray:
     """Two non-finite targets agree: a replay must reproduce the fault too."""
     if math.isfinite(replayed.sum() + sent.sum()):
         return np.abs(replayed - sent)
-    return np.full(12, 0.0 if np.array_equal(np.isfinite(replayed), np.isfinite(sent)) else math.inf)
+    finite = np.isfinite([replayed, sent])
+    replayed, sent = np.where(finite, [replayed, sent], 0)
+    return np.where(finite[0] == finite[1], np.abs(replayed - sent), math.inf)
 
 
 def _worst_moments(times: np.ndarray, errors: np.ndarray) -> Iterator[Moment]:

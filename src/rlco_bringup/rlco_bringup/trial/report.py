@@ -39,7 +39,7 @@ def page(survey: Survey) -> str:
         "Set-up": _set_up(survey),
     }
     return render(
-        f"Trial {survey.path.resolve().name}",
+        f"Report on {survey.path.resolve().name}",
         f"{robot}, from {started:%Y-%m-%d %H:%M:%S} UTC. {survey.path}",
         [Section(title, drawn) for title, blocks in sections.items() if (drawn := list(filter(_has_data, blocks)))],
     )
@@ -52,7 +52,7 @@ def summary(survey: Survey) -> dict[str, Any]:
         "events": [asdict(event) for event in survey.events],
         "policies": {policy_id: name for policy_id, (name, _) in survey.policies.items()},
         "timing_ms": {signal.name.lower(): asdict(spread) for signal, spread in survey.timings().items()},
-        "torque_asymmetry_percent": {name: torque.index for name, (torque, _) in survey.symmetry.pairs().items()},
+        "torque_asymmetry_percent": {name: torque.asymmetry for name, (torque, _) in survey.symmetry.pairs().items()},
     }
 
 
@@ -179,9 +179,9 @@ def _symmetry(survey: Survey) -> list[Block]:
         [name]
         + [
             Cell(
-                f"{pair.index:+.1f} %",
+                f"{pair.asymmetry:+.1f} %",
                 f"left {pair.left:.2f}, right {pair.right:.2f}",
-                "bad" if abs(pair.index) > _LOPSIDED_PERCENT else "plain",
+                "bad" if abs(pair.asymmetry) > _LOPSIDED_PERCENT else "plain",
             )
             for pair in pairs
         ]
@@ -199,7 +199,8 @@ def _timing(survey: Survey) -> list[Block]:
         for signal, spread in survey.timings().items()
     ]
     return [
-        "States and motor commands are timed as the recorder heard them, and policy steps by the policy node.",
+        "States and motor commands are timed as the recorder heard them, and policy steps by the policy node. "
+        "The table leaves out motor commands in the passive mode, which are not ours.",
         Table(("ms", "median", "99th percentile", "worst"), rows),
         _wide(_worst_waits(survey.signals, TIMINGS, "The worst at each moment")),
     ]

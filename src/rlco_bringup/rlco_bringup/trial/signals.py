@@ -45,7 +45,7 @@ def up_b(states: np.ndarray) -> np.ndarray:
 
 
 class Signals:
-    """`timings` keeps every sample of the TIMINGS, in ms, for percentiles."""
+    """`timings` keeps every sample of the TIMINGS, as rows of time and ms, for percentiles."""
 
     def __init__(self, bag: Bag, span: tuple[float, float], bins: int) -> None:
         self._span, self._bins = span, bins
@@ -119,4 +119,4 @@ class Signals:
             self._envelopes[signal] = Envelope(self._span, self._bins, values.shape[1])
         self._envelopes[signal].add(times, values)
         if signal in TIMINGS:
-            self.timings[signal].append(values[np.isfinite(values)])
+            self.timings[signal].append(np.column_stack([times, values]).astype(np.float32))

@@ -61,12 +61,18 @@ class Survey:
         return [(start, end, mode) for (start, mode), (end, _) in pairwise([*changes, (self.duration, "")])]
 
     def timings(self) -> dict[Signal, Spread]:
-        samples = {signal: np.concatenate(self.signals.timings[signal] or [[]]) for signal in signals.TIMINGS}
-        return {
-            signal: Spread(*np.percentile(values, (50, 99, 100)).tolist())
-            for signal, values in samples.items()
-            if len(values)
-        }
+        spreads = {}
+        for signal in filter(self.signals.timings.get, signals.TIMINGS):
+            times, values = np.concatenate(self.signals.timings[signal]).T
+            counted = np.isfinite(values)
+            if signal is Signal.COMMAND_INTERVAL:  # Taking control includes a pause, to listen for rivals.
+                began = times - values / 1000
+                for start, end, mode in self.mode_spans():
+                    if mode == Mode.PASSIVE:
+                        counted &= (times < start) | (began > end)
+            if counted.any():
+                spreads[signal] = Spread(*np.percentile(values[counted], (50, 99, 100)).tolist())
+        return spreads
 
     def _add(self, topic: topics.Topic, times: np.ndarray, messages: Any) -> None:
         self.signals.add(topic, times, messages)

@@ -15,7 +15,7 @@ class Pair(NamedTuple):
     right: float
 
     @property
-    def index(self) -> float:
+    def asymmetry(self) -> float:
         """Robinson's symmetry index, in %: positive where the left is greater."""
         return 200 * (self.left - self.right) / (self.left + self.right) if self.left + self.right else 0.0
 

@@ -16,6 +16,8 @@ from rlco_policy.modes import Mode
 
 TOPICS = (topics.STATUS, topics.POLICY_STATUS, topics.MARKER)
 _SILENCE_S = 0.1
+_START_UP_S = 2.0
+"""Until then the nodes warn of one another's absence."""
 _CALM_S = 1.0
 """A condition counts anew only after it has been absent for this long."""
 
@@ -36,6 +38,7 @@ class Timeline:
         self.simulated: bool | None = None
         self._events: list[Event] = []
         self._status: Any = None
+        self._warnings: dict[str, str] = {}
         self._policy_events: int | None = None
         self._last_true: dict[str, float] = {}
         self._last_state = math.nan
@@ -68,10 +71,10 @@ class Timeline:
             self._events.append(Event(time, "mode", status.mode, status.reason))
         if changed("refusal"):
             self._events.append(Event(time, "refusal", status.refusal))
-        known = set(map(_without_numbers, before.warnings if before else ()))
-        self._events += [
-            Event(time, "warning", text) for text in status.warnings if _without_numbers(text) not in known
-        ]
+        if time > _START_UP_S:
+            warnings = {_without_numbers(text): text for text in status.warnings if text != status.fault}
+            self._events += [Event(time, "warning", warnings[key]) for key in warnings if key not in self._warnings]
+            self._warnings = warnings
 
     def _read_policy(self, time: float, status: Any) -> None:
         if status.event_count != self._policy_events:
