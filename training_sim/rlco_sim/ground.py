@@ -38,4 +38,4 @@ def corners(slab: Slab, bottom: float) -> np.ndarray:
 
 def floor_of(ground: Ground) -> float:
     """A height safely below every top."""
-    return min(float(corners(slab, 0.0)[:4, 2].min()) for slab in ground) - 1.0
+    return min((float(corners(slab, 0.0)[:4, 2].min()) for slab in ground), default=0.0) - 1.0

@@ -1,7 +1,7 @@
 """The reference back end: MuJoCo advances each robot, with the same spheres, motors and parameters as the kernel."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 
 import mujoco
 import numpy as np
@@ -11,9 +11,10 @@ from rlco_sim.ground import Ground
 from rlco_sim.kernel.program import Stage
 from rlco_sim.mjcf import BASE, FEET, build_spec
 from rlco_sim.physics import Physics
-from rlco_sim.table import MAX_BODY_FRICTION, PHYSICS_DT, SUBSTEPS, Robots, view_robots
+from rlco_sim.table import MAX_BODY_FRICTION, PATCH_REACH, PHYSICS_DT, SUBSTEPS, Robots, view_robots
 
-_CONTACT_TIME_CONSTANT = 2 * PHYSICS_DT
+_STIFFEST_CONTACT = 2 * PHYSICS_DT
+"""Seconds per radian of the contact spring."""
 _SOFT_GROUND_LOAD_KG = 4.0
 _LEAST_UPRIGHT_FLOOR = 0.7
 
@@ -29,7 +30,7 @@ class MujocoPhysics(Physics):
         scan_points: Sequence[tuple[float, float]] = (),
     ) -> None:
         super().__init__(count, tiles, tile_size, scan_points)
-        self._world = cache(partial(_world_of, tiles))
+        self._world = cache(lambda index: _World(tiles[index]))
         self._each = [view_robots(column[:, None]) for column in self.table.T]
 
     def step(self) -> None:
@@ -78,8 +79,11 @@ class _World:
         model.dof_frictionloss[6:] = robot.joint_friction
         model.geom_friction[:, 0] = min(robot.friction[0], MAX_BODY_FRICTION)
         model.geom_friction[self.feet, 0] = robot.friction
-        time_constant = max(_CONTACT_TIME_CONSTANT, np.sqrt(robot.compliance[0] * _SOFT_GROUND_LOAD_KG))
-        model.geom_solref[:] = time_constant, _damping_ratio(float(robot.restitution[0]))
+        model.geom_condim[self.feet] = 6 if robot.foot_patch[0] else 3
+        model.geom_friction[self.feet, 1:] = robot.foot_patch[0] * np.array(PATCH_REACH)[[2, 0]]
+        ratio = _damping_ratio(float(robot.restitution[0]))
+        period = max(_STIFFEST_CONTACT, np.sqrt(robot.compliance[0] * _SOFT_GROUND_LOAD_KG))
+        model.geom_solref[:] = period / ratio, ratio
         self.data.xfrc_applied[self.base, :3] = robot.push_force_w
 
     def _add_contact_forces(self, robot: Robots) -> None:
@@ -97,11 +101,7 @@ class _World:
                 (robot.foot_force if abs(frame[2]) > _LEAST_UPRIGHT_FLOOR else robot.foot_wall_force)[0, leg] += force
 
 
-def _world_of(tiles: Sequence[Ground], index: int) -> _World:
-    return _World(tiles[index])
-
-
 def _damping_ratio(restitution: float) -> float:
-    """Of the spring and damper that rebounds with this share of its speed, as far as 5 ms steps can resolve one."""
+    """Of the spring and damper that rebounds with this share of its speed."""
     decay = -np.log(np.clip(restitution, 1e-9, 1))
-    return max(decay / np.hypot(np.pi, decay), 0.5)
+    return max(decay / np.hypot(np.pi, decay), 0.05)

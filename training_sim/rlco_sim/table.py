@@ -15,6 +15,9 @@ MAX_LATENCY = 2 * go2.CONTROL_DT
 MAX_BODY_FRICTION = 0.8
 """Feet on risers, and any other part on anything, grip no better than this."""
 
+PATCH_REACH = (0.5, 0.5, 1.0)
+"""Of `Robots.foot_patch`, against turning about x, y and z."""
+
 Array = TypeVar("Array")
 
 
@@ -47,6 +50,8 @@ class Robots(Generic[Array]):
     payload: Array = _rows()
     centre_of_mass_shift: Array = _rows(3)
     friction: Array = _rows()
+    foot_patch: Array = _rows()
+    """A flattened foot resists twisting with up to this many N m per N of load, and rolling with half that."""
     restitution: Array = _rows()
     compliance: Array = _rows()
     """Of the ground, in m/N."""

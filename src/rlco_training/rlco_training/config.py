@@ -1,5 +1,6 @@
 """Everything that shapes a training run. Each field is a flag of `rlco train` and a key of its YAML file."""
 
+import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -7,7 +8,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import Ge, Le
 
 from rlco_policy.user_files import read_yaml, strict_schema, validate
-from rlco_training.hardware import HardwareConfig
+from rlco_training.hardware import HardwareConfig, uses_cuda
 from rlco_training.learner.method import Method
 from rlco_training.learner.objective import LossConfig
 from rlco_training.learner.ppo import PpoConfig
@@ -43,6 +44,13 @@ class Config(Method, HardwareConfig):
 def preset(name: Preset) -> Config:
     path = _PRESETS / f"{name}.yaml"
     return Config() if name == "default" else Config().changed(read_yaml(path), path)
+
+
+def fitting_preset(hardware: HardwareConfig) -> Preset:
+    if uses_cuda(hardware):
+        return "default"
+    print("No GPU in use, so the preset is `cpu`; --preset chooses another.", file=sys.stderr)
+    return "cpu"
 
 
 def _merged(base: Any, changes: Any) -> Any:

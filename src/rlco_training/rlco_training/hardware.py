@@ -70,7 +70,7 @@ class Hardware:
         if self.on_cuda:
             return f"{self.ranks} x {torch.cuda.get_device_name(self.device)}"
         name = torch.cpu.get_capabilities().get("cpu_name", platform.machine())
-        return f"{self.ranks * self.threads} threads of {name}"
+        return f"{self.ranks * self.threads} x CPU thread, {name}"
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16, cache_enabled=False)

@@ -61,7 +61,8 @@ def _integrate(robots: Robots, tile: Tile, motor_torque: np.ndarray) -> tuple[_S
         for kind in find_contacts(robots, rotation, legs, tile)
         for leg, contact in enumerate(kind)
     ]
-    change, forces = solver.solve(constraints, factored.free_change)
+    patches = [solver.patch(robots, factored, legs, leg) for leg in range(4)]
+    change, forces = solver.solve(constraints, patches, factored.free_change)
     base_change, joint_change = factored.unwhitened(change)
 
     velocity = robots.velocity_w + rotation @ base_change[3:]

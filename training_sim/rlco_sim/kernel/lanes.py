@@ -48,7 +48,7 @@ class Lane:
         return self * -1.0
 
     def __abs__(self) -> "Lane":
-        return self.call("fabs")
+        return maximum(self, -self)
 
     def __lt__(self, other: Real) -> "Lane":
         return self.wrap(self.builder.fcmp_ordered("<", self.value, self.like(other).value, flags=["fast"]))
@@ -73,12 +73,6 @@ class Lane:
         if isinstance(number, Lane):
             return number
         return self.wrap(ir.Constant(lane_type(ir.FloatType(), self.width), float(number)))
-
-    def call(self, function: str) -> "Lane":
-        name = f"llvm.{function}.{f'v{self.width}' if self.width > 1 else ''}f32"
-        signature = ir.FunctionType(self.value.type, [self.value.type])
-        declared = cgutils.get_or_insert_function(self.builder.module, signature, name)
-        return self.wrap(self.builder.call(declared, [self.value]))
 
 
 def lane_type(element: ir.Type, width: int) -> ir.Type:
@@ -115,11 +109,16 @@ def clip(x: Real, low: Real, high: Real) -> Real:
 
 
 def sqrt(x: Lane) -> Lane:
-    return x.call("sqrt")
+    name, kind = f"llvm.sqrt.{f'v{x.width}' if x.width > 1 else ''}f32", x.value.type
+    function = cgutils.get_or_insert_function(x.builder.module, ir.FunctionType(kind, [kind]), name)
+    return x.wrap(x.builder.call(function, [x.value]))
 
 
 def floor(x: Lane) -> Lane:
-    return x.call("floor")
+    """Through an integer, because CUDA's compiler lacks LLVM's floor."""
+    whole = x.builder.fptosi(x.value, lane_type(ir.IntType(32), x.width))
+    towards_zero = x.wrap(x.builder.sitofp(whole, x.value.type))
+    return where(towards_zero > x, towards_zero - 1, towards_zero)
 
 
 def sin_cos(angle: Lane) -> tuple[Lane, Lane]:

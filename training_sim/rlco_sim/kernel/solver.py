@@ -8,8 +8,8 @@ from rlco_sim.kernel.algebra import cross, force_at, norm, normalised, vector
 from rlco_sim.kernel.contacts import Contact
 from rlco_sim.kernel.dynamics import Dynamics, Motion
 from rlco_sim.kernel.kinematics import Leg
-from rlco_sim.kernel.lanes import Lane, Real, maximum, minimum, repeat, where
-from rlco_sim.table import PHYSICS_DT, Robots
+from rlco_sim.kernel.lanes import Lane, Real, clip, maximum, minimum, repeat, where
+from rlco_sim.table import PATCH_REACH, PHYSICS_DT, Robots
 
 _SWEEPS = 8
 _RECOVERY_TIME = 0.025
@@ -33,9 +33,20 @@ class Constraint(NamedTuple):
     friction: Real
 
 
+class Patch(NamedTuple):
+    """A foot's three rows of friction against turning."""
+
+    on_base: np.ndarray
+    on_leg: np.ndarray
+    spin: np.ndarray
+    step: np.ndarray
+    reach: np.ndarray
+
+
 class _Solution(NamedTuple):
     change: Motion
     impulses: np.ndarray
+    twists: np.ndarray
 
 
 def constrain(
@@ -49,29 +60,43 @@ def constrain(
     velocity = base_rows @ base_velocity + joint_rows @ robots.joint_speed.reshape(4, 3)[leg]
     wanted = _wanted_normal_speed(contact.touch.gap, velocity[0], robots.restitution)
 
-    whitened = [dynamics.whitened(leg, *row) for row in zip(base_rows, joint_rows, strict=True)]
-    on_base, on_leg = map(np.array, zip(*whitened, strict=True))
-    mobility = (on_base * on_base).sum(1) + (on_leg * on_leg).sum(1)
+    on_base, on_leg, mobility = _whitened_rows(dynamics, leg, base_rows, joint_rows)
     softness = robots.compliance / (PHYSICS_DT * _RECOVERY_TIME)
     # One step size for both tangents keeps sliding friction opposite to the slip.
     steps = 1 / (mobility[0] + softness), _FRICTION_RELAXATION / (mobility[1] + mobility[2])
     return Constraint(leg, on_base, on_leg, velocity - vector(wanted, 0.0, 0.0), softness, *steps, contact.friction)
 
 
-def solve(constraints: list[Constraint], free_change: Motion) -> tuple[Motion, np.ndarray]:
-    """The change of velocity, and each contact's normal force."""
+def patch(robots: Robots, dynamics: Dynamics, legs: list[Leg], leg: int) -> Patch:
+    base_rows, joint_rows = np.eye(3, 6), legs[leg].axes[:, :3].T
+    spin = robots.angular_velocity_b + joint_rows @ robots.joint_speed.reshape(4, 3)[leg]
+    on_base, on_leg, mobility = _whitened_rows(dynamics, leg, base_rows, joint_rows)
+    return Patch(on_base, on_leg, spin, 1 / mobility, np.array(PATCH_REACH) * robots.foot_patch)
+
+
+def solve(constraints: list[Constraint], patches: list[Patch], free_change: Motion) -> tuple[Motion, np.ndarray]:
+    """The change of velocity, and each contact's normal force. The last four constraints are the feet's."""
 
     def sweep(solution: _Solution) -> _Solution:
-        base, legs, impulses = solution.change.base, solution.change.legs.copy(), solution.impulses.copy()
-        for index, constraint in enumerate(constraints):
-            base, legs[constraint.leg], impulses[index] = _relax(
-                constraint, base, legs[constraint.leg], impulses[index]
-            )
-        return _Solution(Motion(base, legs), impulses)
+        (base, legs), impulses, twists = solution
+        for leg, foot in enumerate(patches):
+            base, legs[leg], twists[leg] = _relax_patch(foot, base, legs[leg], twists[leg], impulses[leg - 4, 0])
+        for index, contact in enumerate(constraints):
+            base, legs[contact.leg], impulses[index] = _relax(contact, base, legs[contact.leg], impulses[index])
+        return _Solution(Motion(base, legs), impulses, twists)
 
-    start = _Solution(free_change, np.zeros((len(constraints), 3)))
+    start = _Solution(free_change, np.zeros((len(constraints), 3)), np.zeros((4, 3)))
     solution = repeat(_SWEEPS, sweep, start, like=free_change.base[0])
     return solution.change, solution.impulses[:, 0] / PHYSICS_DT
+
+
+def _whitened_rows(
+    dynamics: Dynamics, leg: int, base_rows: np.ndarray, joint_rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """With each row's mobility: the speed that a unit impulse along it adds."""
+    whitened = [dynamics.whitened(leg, *row) for row in zip(base_rows, joint_rows, strict=True)]
+    on_base, on_leg = map(np.array, zip(*whitened, strict=True))
+    return on_base, on_leg, (on_base * on_base).sum(1) + (on_leg * on_leg).sum(1)
 
 
 def _tangents(normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -99,3 +124,13 @@ def _relax(
     tangent = tangent * minimum(c.friction * normal / norm(tangent), 1.0)
     added = tangent - impulse[1:]
     return base + added @ c.on_base[1:], leg + added @ c.on_leg[1:], vector(normal, *tangent)
+
+
+def _relax_patch(
+    p: Patch, base: np.ndarray, leg: np.ndarray, twist: np.ndarray, load: Lane
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    relaxed = []
+    for on_base, on_leg, spin, step, reach, old in zip(*p, twist, strict=True):
+        relaxed.append(clip(old - (spin + on_base @ base + on_leg @ leg) * step, -reach * load, reach * load))
+        base, leg = base + on_base * (relaxed[-1] - old), leg + on_leg * (relaxed[-1] - old)
+    return base, leg, np.array(relaxed)

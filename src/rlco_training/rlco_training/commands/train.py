@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Annotated, get_args
@@ -11,8 +10,8 @@ import tyro
 
 from rlco_policy.errors import RlcoError
 from rlco_policy.user_files import read_yaml
-from rlco_training.config import Config, Preset, preset
-from rlco_training.hardware import HardwareConfig, uses_cuda
+from rlco_training.config import Config, Preset, fitting_preset, preset
+from rlco_training.hardware import HardwareConfig
 from rlco_training.run import checkpoint
 from rlco_training.run.training import POLICY, Run, train
 from rlco_training.task.walking import Extensions
@@ -40,7 +39,7 @@ class Options:
     json: bool = False
 
 
-def main(argv: list[str], extensions: Extensions = Extensions()) -> int:  # noqa: B008
+def main(argv: list[str], extensions: Extensions = Extensions()) -> int:
     """A script of your own can call this with its `extensions`, and so take all the same flags."""
     run, as_json = _parse(argv)
     last = train(replace(run, extensions=extensions))
@@ -57,7 +56,8 @@ def _parse(argv: list[str]) -> tuple[Run, bool]:
         raise RlcoError("--resume takes its weights and settings from --out; drop --init and --preset")
     start = sources.out if sources.resume else sources.init
     origin = checkpoint.load(start) if start else None
-    base = origin.config if origin and not sources.preset else preset(sources.preset or _fitting_preset(sources))
+    hardware = HardwareConfig(physics=sources.physics, device=sources.device)
+    base = origin.config if origin and not sources.preset else preset(sources.preset or fitting_preset(hardware))
     if sources.config:
         base = base.changed(read_yaml(sources.config), sources.config)
 
@@ -83,13 +83,6 @@ def _sources(argv: list[str]) -> argparse.Namespace:
     parser.add_argument("--device", default="auto")
     parser.add_argument("--physics", default="fused")
     return parser.parse_known_args(argv)[0]
-
-
-def _fitting_preset(sources: argparse.Namespace) -> Preset:
-    if uses_cuda(HardwareConfig(physics=sources.physics, device=sources.device)):
-        return "default"
-    print("No GPU in use, so training with the `cpu` preset; --preset chooses another.", file=sys.stderr)
-    return "cpu"
 
 
 def _check_same_run(stored: Config, asked: Config) -> None:

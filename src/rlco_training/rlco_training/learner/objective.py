@@ -28,7 +28,7 @@ class LossConfig:
     privileged: NonNegative = 0.01
     estimation: NonNegative = 1.0
     """Of velocity and foot contacts."""
-    sensitivity: NonNegative = 0.3
+    sensitivity: NonNegative = 1.0
     """Of the action's change under fresh sensor noise."""
     mirror: NonNegative = 2.0
     """w of the LOSS method."""

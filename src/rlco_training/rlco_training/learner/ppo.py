@@ -24,21 +24,21 @@ class PpoConfig:
     gae_lambda: Share = 0.95
     clip: Positive = 0.2
     learning_rate: Annotated[float, Gt(0), Le(1)] = 1e-3
-    target_kl: tuple[NonNegative, NonNegative] = (0.02, 0.006)
+    target_kl: tuple[NonNegative, NonNegative] = (0.02, 0.004)
     """The learning rate follows this, from the first value to the second over the last half. Zeros fix the rate."""
     gradient_clip: Positive = 1.0
     value_weight: NonNegative = 1.0
-    entropy_weight: tuple[NonNegative, NonNegative] = (0.008, 0.002)
+    entropy_weight: tuple[NonNegative, NonNegative] = (0.004, 0.001)
     """From the first value to the second over the last half of the run."""
-    first_cost_weight: Annotated[float, Gt(0), Le(1)] = 0.1
+    first_cost_weight: Annotated[float, Gt(0), Le(1)] = 0.2
     """k, which grows geometrically to 1."""
-    full_cost_by: Annotated[float, Gt(0), Le(1)] = 0.6
-    """The share of the run by which k reaches 1."""
+    full_cost_at: Annotated[int, Ge(1)] = 600
+    """The iteration at which k reaches 1. A fine-tune counts on from its checkpoint."""
 
 
-def cost_weight(config: PpoConfig, progress: float) -> float:
+def cost_weight(config: PpoConfig, iteration: int) -> float:
     """Line 2: k = min(k_d n^i, 1), with n set by when k should arrive."""
-    return min(config.first_cost_weight ** (1 - progress / config.full_cost_by), 1.0)
+    return config.first_cost_weight ** max(1 - iteration / config.full_cost_at, 0)
 
 
 def late_blend(ends: tuple[float, float], progress: float) -> float:

@@ -16,7 +16,7 @@ _SYMMETRY_SAMPLES = 256
 
 
 class Trainer:
-    def __init__(self, config: Config, extensions: Extensions = Extensions()) -> None:  # noqa: B008
+    def __init__(self, config: Config, extensions: Extensions = Extensions()) -> None:
         self.config, self.hardware = config, Hardware(config)
         hardware, device = self.hardware, self.hardware.device
         torch.manual_seed(config.seed)
@@ -31,7 +31,7 @@ class Trainer:
         self.optimiser = torch.optim.Adam(
             [self.weights.vector], self.learning_rate, fused=True, capturable=hardware.on_cuda
         )
-        self.iteration = 0
+        self.iteration = self.inherited_iterations = 0
         self._cost_weight, self._target_kl = torch.zeros(2, device=device)
         self._losses = hardware.compiled(self._minibatch_losses)
         self._collect = hardware.graphed(lambda: self.rollout.collect(self._cost_weight))
@@ -58,12 +58,11 @@ class Trainer:
 
     def _follow_schedules(self) -> None:
         config, progress = self.config, self.iteration / self.config.iterations
-        rewards = config.task.rewards
-        polished = min(progress / rewards.polished_by, 1) if rewards.polished_by else 1
-        self.task.polish.fill_(rewards.first_polish + (1 - rewards.first_polish) * polished)
+        age = self.inherited_iterations + self.iteration
+        self.task.polish.fill_(config.task.rewards.polish(age))
         self.objective.entropy_weight.fill_(ppo.late_blend(config.ppo.entropy_weight, progress))
         self._target_kl.fill_(ppo.late_blend(config.ppo.target_kl, progress))
-        self._cost_weight.fill_(ppo.cost_weight(config.ppo, progress))
+        self._cost_weight.fill_(ppo.cost_weight(config.ppo, age))
 
     def _run_epoch(self) -> dict[str, Tensor]:
         samples, parts = len(self.rollout.batch.action), self.config.ppo.minibatches

@@ -1,4 +1,4 @@
-"""All of an agent's parameters as one vector, so that mirroring, averaging, clipping and Adam are one operation each."""
+"""All of an agent's parameters as one vector, so that mirroring, averaging, clipping and Adam are one call each."""
 
 import torch
 from torch import Tensor, nn

@@ -53,10 +53,12 @@ class Checkpoint:
         terrain, count = trainer.task.terrain, trainer.config.envs
         levels = self.terrain_levels[torch.arange(count) * len(self.terrain_levels) // count]
         terrain.level.copy_(levels.clamp(max=terrain.config.levels - 1))
+        trainer.inherited_iterations = self.iteration + sum(run["iteration"] for run in self.ancestors)
         trainer.rollout.restart()
 
     def give_progress(self, trainer: Trainer) -> None:
         trainer.iteration = self.iteration
+        trainer.inherited_iterations -= self.iteration
         trainer.learning_rate.fill_(self.learning_rate)
         state = {name: value.to(trainer.hardware.device) for name, value in self.optimiser.items()}
         trainer.optimiser.state[trainer.weights.vector] = state

@@ -58,7 +58,7 @@ def _inputs(student: Student, history: torch.Tensor, clock: float) -> dict[str, 
 def _graph(student: Student) -> onnx.ModelProto:
     inputs = _inputs(student, torch.zeros(student.method.frames, frame.FRAME_SIZE), 0.0)
     outputs, file = list(student(*inputs.values())), io.BytesIO()
-    # The tracing exporter is deprecated, but it takes 0.1 s rather than several and writes no source paths into the file.
+    # The tracing exporter is deprecated, but it needs no more packages and writes no source paths into the file.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             student,

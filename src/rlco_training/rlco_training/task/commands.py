@@ -36,11 +36,11 @@ class CommandConfig:
     straight_speed: PositiveSpan = (0.4, 1.1)
     sprint_share: Share = 0.35
     """On flat ground: given a forward speed up to the curriculum's limit."""
-    top_speed: Positive = 4.8
+    top_speed: Positive = 4.5
     """Where the curriculum ends."""
     raise_above: Share = 0.6
     """The moving average of the tracking reward on flat ground, out of its maximum, above which the limit rises."""
-    raise_step: Share = 0.002
+    raise_step: Share = 0.001
     """Share of the whole curriculum, per iteration."""
 
     def __post_init__(self) -> None:

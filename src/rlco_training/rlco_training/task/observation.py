@@ -20,7 +20,7 @@ ESTIMATED = mirror.joined(mirror.VECTOR, mirror.LEGS)
 PRIVILEGED = mirror.joined(
     ESTIMATED,
     *[mirror.LEGS] * 5,
-    *[mirror.SCALAR] * 12,
+    *[mirror.SCALAR] * 13,
     *[mirror.VECTOR] * 2,
     *[mirror.ROTATION] * 2,
     mirror.JOINTS,
@@ -94,6 +94,7 @@ def privileged_state(robots: Robots, air_time: Tensor, flaws: Randomiser) -> Ten
         (robots.strength - 1) * 5,
         (robots.joint_friction - 0.2) * 5,
         (robots.latency - 0.01) * 70,
+        robots.foot_patch * 50,
     ]
     return _side_by_side(
         robots.velocity_b * VELOCITY_SCALE,

@@ -24,6 +24,8 @@ _FIRST_KICK_SHARE = 0.2
 class RandomisationConfig:
     friction: PositiveSpan = (0.3, 1.8)
     """Log-uniform."""
+    foot_patch: Annotated[float, Ge(0), Le(0.05)] = 0.025
+    """The most that a foot resists twisting, in N m per N. A third of the robots have point feet."""
     restitution: Annotated[tuple[Share, Share], Ordered] = (0.0, 0.4)
     compliance: Annotated[float, Ge(0), Le(1e-3)] = 3e-4
     """The softest ground, in m/N. Most draws are near zero."""
@@ -48,7 +50,7 @@ class RandomisationConfig:
     """The strongest steady push, in N."""
     push_interval: Positive = 15.0
     """Seconds between draws of the push."""
-    kick_speed: NonNegative = 5.0
+    kick_speed: NonNegative = 4.5
     """The largest sudden change of velocity, in m/s. It grows with the command curriculum."""
     kick_interval: Positive = 7.0
     """Mean seconds between kicks."""
@@ -67,6 +69,7 @@ class Randomiser(nn.Module):
         shift[:, 1] *= torch.where(chance(each, 0.5), -1, 1)
         for target, values in (
             (robots.friction, uniform(each, *map(math.log, config.friction)).exp()),
+            (robots.foot_patch, config.foot_patch * uniform(each, -0.5, 1).clamp(min=0)),
             (robots.restitution, uniform(each, *config.restitution)),
             (robots.compliance, config.compliance * torch.rand_like(each) ** 4),
             (robots.payload, _mostly_low(each, *config.payload)),

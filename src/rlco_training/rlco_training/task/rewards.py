@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import torch
+from annotated_types import Ge
 from torch import Tensor
 
 from rlco_training.bounds import NonNegative, Positive, Share
@@ -23,11 +24,11 @@ class RewardConfig:
     angular_tracking: float = 0.6
     vertical_speed: float = -1.3
     roll_pitch_rate: float = -0.06
-    orientation: float = -1.0
-    height: float = -10.0
+    orientation: float = -1.5
+    height: float = -20.0
     clearance: float = -0.01
     action_rate: float = -0.01
-    air_time: float = 1.0
+    air_time: float = 6.0
     power: float = -2e-5
 
     fine_linear_tracking: float = 0.4
@@ -42,8 +43,8 @@ class RewardConfig:
     foot_slip: float = -0.05
     long_swing: float = -0.3
     joint_acceleration: float = -1e-7
-    action_jerk: float = -0.01
-    torque_chatter: float = -4e-4
+    action_jerk: float = -0.015
+    torque_chatter: float = -8e-4
     transport: float = -3e-3
 
     tracking_sigma: Positive = 0.25
@@ -53,8 +54,11 @@ class RewardConfig:
     """The share of posture and effort penalties that is waived where the ground under the robot is uneven."""
     first_polish: Share = 0.05
     """Terms that refine a gait start at this share of their weight, so that exploring pays."""
-    polished_by: Share = 0.5
-    """The share of the run by which they reach full weight."""
+    polished_at: Annotated[int, Ge(1)] = 600
+    """The iteration at which they reach full weight. A fine-tune counts on from its checkpoint."""
+
+    def polish(self, iteration: int) -> float:
+        return self.first_polish + (1 - self.first_polish) * min(iteration / self.polished_at, 1)
 
 
 class RewardTerm(NamedTuple):
@@ -77,7 +81,7 @@ def reward_terms(c: RewardConfig) -> list[RewardTerm]:
         RewardTerm(vertical_speed, c.vertical_speed, waived=True),
         RewardTerm(roll_pitch_rate, c.roll_pitch_rate, waived=True),
         RewardTerm(orientation, c.orientation, waived=True),
-        RewardTerm(partial(height, target=c.height_target), c.height, waived=True, when="late"),
+        RewardTerm(partial(height, target=c.height_target), c.height, waived=True),
         RewardTerm(clearance, c.clearance, waived=True),
         RewardTerm(action_rate, c.action_rate),
         RewardTerm(partial(air_time, target=c.air_time_target), c.air_time),

@@ -1,0 +1,1 @@
+"""The papers' experiments: what they compare, how each run is measured, and the report."""
