@@ -57,7 +57,7 @@ def assert_ctrl_c_lies_it_down(stack):
     output = stack.output()
     assert output.index("lying_down") < output.index("]: damp")
     assert "Traceback" not in output
-    assert position(stack).z < 0.18
+    stack.wait_for(lambda: position(stack).z < 0.18)
     assert not stack.survivors()
 
 
@@ -100,7 +100,7 @@ class TestOneStack:
     def test_it_stands_walks_turns_climbs_stairs_and_lies_down(self, stack):
         truths = stack.listen(Odometry, "/sim/ground_truth")
         stack.start_walking()
-        assert position(stack).z > 0.24
+        stack.wait_for(lambda: position(stack).z > 0.24)
 
         stack.drive(0, wz=0.8)
         assert mean_twist(stack, truths, seconds=2)[1] == pytest.approx(0.8, abs=0.2)
@@ -115,8 +115,8 @@ class TestOneStack:
 
         assert stack.trigger("/rlco/lie_down").success
         assert not stack.wait_for_mode("damp").fault
+        stack.wait_for(lambda: position(stack).z < 0.18)
         report = stack.sim_report()
-        assert report["height"] < 0.18
         assert (report["bad_crc"], report["fights"], report["released_standing"]) == (0, 0, False)
 
     def test_when_the_launcher_is_killed_the_nodes_lie_the_robot_down_and_exit(self, stack):
