@@ -9,7 +9,6 @@ import io
 from http import HTTPStatus
 from typing import Any
 from unittest import mock
-from urllib.parse import urlsplit
 
 import viser
 from websockets.asyncio import server as websocket_server
@@ -31,7 +30,7 @@ def is_own_page(headers: Headers) -> bool:
     """The port is free, so that an SSH tunnel may use another. The name is not: a site can rebind its own to here."""
     match headers.get_all("Host"):
         case [host] if host.partition(":")[0] in _LOCAL_NAMES:
-            return all(urlsplit(origin)[:2] == ("http", host) for origin in headers.get_all("Origin"))
+            return all(origin == f"http://{host}" for origin in headers.get_all("Origin"))
     return False
 
 
