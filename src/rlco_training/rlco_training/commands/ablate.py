@@ -25,7 +25,7 @@ _MAX_SEEDS = 100
 class Options:
     studies: tyro.conf.Positional[tuple[Study, ...]]
     out: Path
-    """Gets a folder per run, and STUDY.html and STUDY.json. Studies in one folder share the runs they have in common."""
+    """Gets a folder per run, and STUDY.html and STUDY.json. Studies in one folder share their common runs."""
     seeds: int = 3
     preset: Preset | None = None
     """Without it: `default` on a GPU, `cpu` otherwise."""

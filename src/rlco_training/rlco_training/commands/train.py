@@ -14,7 +14,7 @@ from rlco_training.config import Config, Preset, fitting_preset, preset
 from rlco_training.hardware import HardwareConfig
 from rlco_training.run import checkpoint
 from rlco_training.run.training import POLICY, Run, train
-from rlco_training.task.walking import Extensions
+from rlco_training.task.walking import NO_EXTENSIONS, Extensions
 
 _UNPREFIXED = tyro.conf.arg(name="")
 _FREE_ON_RESUME = {"iterations", "checkpoint_every", *(entry.name for entry in fields(HardwareConfig))}
@@ -39,7 +39,7 @@ class Options:
     json: bool = False
 
 
-def main(argv: list[str], extensions: Extensions = Extensions()) -> int:
+def main(argv: list[str], extensions: Extensions = NO_EXTENSIONS) -> int:
     """A script of your own can call this with its `extensions`, and so take all the same flags."""
     run, as_json = _parse(argv)
     last = train(replace(run, extensions=extensions))

@@ -40,6 +40,10 @@ class LossConfig:
     """Keep the contrastive gradient out of the history encoder's weights."""
 
 
+_Terms = dict[str, tuple[float | Tensor, Tensor]]
+"""Weights and values, by name."""
+
+
 class Losses(NamedTuple):
     main: Tensor
     contrastive: Tensor
@@ -64,7 +68,7 @@ class Objective(nn.Module):
         log_ratio = ppo.log_probability(batch.action, mean, log_std) - batch.log_probability
         part = max(round(on_policy * config.share), 1)
 
-        terms = {
+        terms: _Terms = {
             "policy": (1.0, ppo.clipped_loss(log_ratio, batch.advantage, self.ppo.clip)),
             "value": (self.ppo.value_weight, (values - batch.returns).square().sum(1).mean()),
             "entropy": (-self.entropy_weight, ppo.entropy(log_std)),
@@ -81,8 +85,8 @@ class Objective(nn.Module):
 
         report = {name: value.detach() for name, (_, value) in (terms | contrastive).items()}
         report["kl"] = ppo.kl_divergence(batch.mean[:on_policy], self.old_log_std, mean[:on_policy], log_std).detach()
-        totals = (sum((w * value for w, value in group.values()), mean.new_zeros(())) for group in (terms, contrastive))
-        return Losses(*totals, report)
+        main, extra = (sum((w * v for w, v in group.values()), mean.new_zeros(())) for group in (terms, contrastive))
+        return Losses(main, extra, report)
 
     def mirror_error(self, inputs: Inputs, action: Tensor) -> Tensor:
         """Mean square of pi(s) - M_a pi(M_s s)."""
@@ -105,7 +109,7 @@ class Objective(nn.Module):
         noisier = history + size * uniform(history, -1, 1)
         return _mean_square(student.decide(noisier, batch.phase[: len(action)]).action, action)
 
-    def _contrastive_terms(self, batch: Batch, decision: Decision, part: int) -> dict[str, tuple[float, Tensor]]:
+    def _contrastive_terms(self, batch: Batch, decision: Decision, part: int) -> _Terms:
         """The later window ends in the policy's own action, which is how the temporal loss reaches the policy."""
         student, config, history = self.agent.student, self.config, batch.history[:part]
         rest, scale = student.rest[frame.PREVIOUS_TARGET], student.scale[frame.PREVIOUS_TARGET]
@@ -120,7 +124,8 @@ class Objective(nn.Module):
             )
         else:
             latents = decision.latent[:part], student.history_encoder(window)
-        losses = contrast(*self.agent.projector(torch.cat(latents)).chunk(2), batch.continues[:part])
+        earlier, later = self.agent.projector(torch.cat(latents)).chunk(2)
+        losses = contrast(earlier, later, batch.continues[:part])
         return {
             "diagonal": (config.redundancy, losses.diagonal),
             "off_diagonal": (config.redundancy * config.off_diagonal, losses.off_diagonal),

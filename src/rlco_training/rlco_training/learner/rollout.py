@@ -47,7 +47,7 @@ class Rollout:
         low = self._hardware.dtype
         self._current = Inputs(*(values.to(low).contiguous() for values in inputs))
         self._steps = Batch(
-            *(storage(values.shape[1], dtype=low) for values in inputs),
+            **{name: storage(values.shape[1], dtype=low) for name, values in inputs._asdict().items()},
             action=storage(12),
             mean=storage(12),
             log_probability=storage(),

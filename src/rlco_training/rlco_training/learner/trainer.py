@@ -10,13 +10,13 @@ from rlco_training.learner.agent import Agent, Inputs
 from rlco_training.learner.objective import Losses, Objective
 from rlco_training.learner.rollout import Batch, Rollout
 from rlco_training.learner.weights import Weights, clipped
-from rlco_training.task.walking import Extensions, WalkingTask
+from rlco_training.task.walking import NO_EXTENSIONS, Extensions, WalkingTask
 
 _SYMMETRY_SAMPLES = 256
 
 
 class Trainer:
-    def __init__(self, config: Config, extensions: Extensions = Extensions()) -> None:
+    def __init__(self, config: Config, extensions: Extensions = NO_EXTENSIONS) -> None:
         self.config, self.hardware = config, Hardware(config)
         hardware, device = self.hardware, self.hardware.device
         torch.manual_seed(config.seed)

@@ -39,7 +39,7 @@ def clipped(gradient: Tensor, limit: float) -> Tensor:
 
 
 def _reflection(agent: Agent) -> mirror.Reflection:
-    known = {agent.student.log_std: mirror.unchanged(3)}
+    known: dict[Tensor, mirror.Mirror] = {agent.student.log_std: mirror.unchanged(3)}
     for layer in agent.modules():
         if isinstance(layer, MirroredLinear):
             known |= layer.mirrors

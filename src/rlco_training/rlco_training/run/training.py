@@ -22,7 +22,7 @@ from rlco_training.run.checkpoint import Checkpoint
 from rlco_training.run.export import export
 from rlco_training.run.judge import Judge
 from rlco_training.run.log import Log
-from rlco_training.task.walking import Extensions
+from rlco_training.task.walking import NO_EXTENSIONS, Extensions
 
 POLICY = "policy.onnx"
 _SHOWN = ("episode_reward", "tracking", "level/stairs_up")
@@ -35,7 +35,7 @@ class Run:
     origin: Checkpoint | None = None
     resume: bool = False
     """Carry on from `origin`, rather than fine-tune it in a new run."""
-    extensions: Extensions = Extensions()
+    extensions: Extensions = NO_EXTENSIONS
     keep_best: bool = False
     publish: Path | None = None
 

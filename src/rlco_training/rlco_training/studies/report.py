@@ -36,9 +36,7 @@ def scale(config: Config, seeds: int) -> str:
 
 def page(study: str, subtitle: str, arms: Arms, latents: LatentMap | None) -> str:
     results = pooled(arms)
-    about = (
-        "The table is the mean of the last tenth of training, with a 95 % interval over seeds. Bands span the seeds."
-    )
+    about = "The table averages the last tenth of training, with a 95 % interval over seeds. Bands span the seeds."
     charts = [_learning_curve(metric, figure, arms) for metric, figure in CURVES.items()]
     sections = [Section("Learning", [about, score_table(results["training"]), *charts])]
     sections += [event_section(EVENTS[event], results[event]) for event in MEASURED_EVENTS]
@@ -60,5 +58,5 @@ def _latent_section(latents: LatentMap) -> Section:
         f"t-SNE of RLCO's {latents.size}-value latent, first seed. The five nearest latents of other robots name the "
         f"ground {latents.accuracy:.0%} of the time; chance is {1 / len(latents.points):.0%}."
     )
-    series = [Series(label, *points.T, style="points") for label, points in latents.points.items()]
+    series = [Series(label, points[:, 0], points[:, 1], style="points") for label, points in latents.points.items()]
     return Section("The latent by terrain", [about, Chart("Figure 4", "", "", series, wide=True)])

@@ -64,6 +64,9 @@ class Extensions(NamedTuple):
         return [term.name for term in self.rewards] + [kind.make.__name__ for kind in self.terrains]
 
 
+NO_EXTENSIONS = Extensions()
+
+
 class Outcome(NamedTuple):
     signals: Tensor
     """[robots, 2]: reward and cost."""
@@ -116,7 +119,8 @@ class WalkingTask(nn.Module):
         robots = view_robots(self.table)
         step = self._describe(robots)
         rewards, costs = self._rewards(step), self.costs(robots)
-        signals = torch.stack([sum(rewards.values()).clamp(min=0), sum(costs.values())]).T * go2.CONTROL_DT
+        reward, cost = (sum(terms.values(), torch.zeros_like(self.age)) for terms in (rewards, costs))
+        signals = torch.stack([reward.clamp(min=0), cost]).T * go2.CONTROL_DT
         sound = (self.table.sum(0) + signals.sum(1)).isfinite() & (robots.joint_speed.abs().amax(1) < _IMPOSSIBLE_SPEED)
         signals = torch.where(sound[:, None], signals, 0)
         self._remember(step, signals[:, 0])
@@ -177,7 +181,7 @@ class WalkingTask(nn.Module):
 
     def _rewards(self, step: Step) -> dict[str, Tensor]:
         kept = 1 - self.config.rewards.waiver * step.unevenness
-        fades = {"always": 1.0, "early": 1 - self.polish, "late": self.polish}
+        fades: dict[str, Tensor | float] = {"always": 1.0, "early": 1 - self.polish, "late": self.polish}
         return {
             term.name: term.function(step) * (term.weight * fades[term.when] * (kept if term.waived else 1.0))
             for term in self.terms

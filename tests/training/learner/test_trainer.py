@@ -1,0 +1,121 @@
+"""What each variant trains, and where its gradients go."""
+
+import pytest
+import torch
+from support.training import tiny_trainer
+
+from rlco_policy import frame
+
+ALWAYS = {"policy", "value", "entropy", "sensitivity", "kl"}
+CONTRAST = {"diagonal", "off_diagonal", "temporal"}
+PRIVILEGED = {"privileged", "estimation"}
+
+
+def reached_by(trainer, loss):
+    named = dict(trainer.agent.named_parameters())
+    gradients = torch.autograd.grad(loss, list(named.values()), retain_graph=True, materialize_grads=True)
+    return {name.removeprefix("student.").split(".")[0] for name, g in zip(named, gradients, strict=True) if g.any()}
+
+
+def collected(**changes):
+    trainer = tiny_trainer(**changes)
+    trainer.rollout.collect(torch.tensor(1.0))
+    return trainer, trainer.rollout.batch
+
+
+@pytest.mark.parametrize(
+    ("variant", "losses", "costs"),
+    [
+        ("baseline", set(), False),
+        ("costnet", set(), True),
+        ("contrasnet", CONTRAST, False),
+        ("asymmetricnet", PRIVILEGED, False),
+        ("rlco", CONTRAST | PRIVILEGED, True),
+    ],
+)
+def test_each_variant_has_its_own_parts(variant, losses, costs):
+    trainer = tiny_trainer(variant=variant, symmetry="none", network={"first_std": 5})
+    metrics = trainer.iterate()
+    assert {name.removeprefix("loss/") for name in metrics if name.startswith("loss/")} == ALWAYS | losses
+    assert bool(trainer.rollout.batch.returns[:, 1].any()) == costs
+    inputs = trainer.rollout.batch.inputs
+    values, blinded = (trainer.agent.appraise(seen)[0] for seen in (inputs, inputs._replace(truth=inputs.truth * 0)))
+    assert torch.equal(values, blinded) == (not losses & PRIVILEGED)
+
+
+def test_the_temporal_loss_reaches_the_policy_and_the_encoder():
+    trainer, batch = collected(losses={"redundancy": 0})
+    assert reached_by(trainer, trainer.objective(batch).contrastive) == {
+        "actor",
+        "fusion",
+        "history_encoder",
+        "projector",
+    }
+
+
+def test_a_stop_gradient_leaves_the_encoder_only_what_comes_through_the_action():
+    trainer, batch = collected(losses={"stop_gradient": True})
+    assert "actor" in reached_by(trainer, trainer.objective(batch).contrastive)
+    trainer.agent.student.actor[-1].weight.data.zero_()
+    assert "history_encoder" not in reached_by(trainer, trainer.objective(batch).contrastive)
+
+
+def test_actor_and_critics_share_nothing_and_the_teacher_learns_through_the_reward_critic():
+    trainer, batch = collected()
+    values, _ = trainer.agent.appraise(batch.inputs)
+    action = trainer.agent.student.decide(batch.history, batch.phase).action
+    assert reached_by(trainer, action.square().sum()) == {"actor", "fusion", "history_encoder"}
+    assert reached_by(trainer, values[:, 0].sum()) == {"reward_critic", "privileged_encoder", "terrain_encoder"}
+    assert reached_by(trainer, values[:, 1].sum()) == {"cost_critic"}
+
+
+def test_a_separate_clip_bounds_the_contrastive_gradient():
+    heavy = {"redundancy": 1e4, "temporal": 1e4}
+    norms = []
+    for clip in (0, 1e-3):
+        trainer = tiny_trainer(losses=heavy | {"contrastive_clip": clip}, ppo={"gradient_clip": 1e3})
+        trainer.iterate()
+        norms.append(trainer.weights.vector.grad.norm())
+    assert norms[1] < 10 < 999 < norms[0]
+
+
+@pytest.mark.parametrize("window", [0, 3, 9])
+def test_the_later_window_is_the_next_steps_history(window):
+    _, batch = collected(window=window)
+    later = torch.cat([batch.history[:, frame.FRAME_SIZE :], batch.next_frame], 1)[:-32]
+    assert batch.history.shape[1] == 45 * (window + 1)
+    assert torch.equal(later[batch.continues[:-32]], batch.history[32:][batch.continues[:-32]])
+
+
+@pytest.mark.parametrize("symmetry", ["none", "phase", "net"])
+def test_stored_probabilities_are_the_policys_own(symmetry):
+    trainer, batch = collected(symmetry=symmetry, gait_period=0.08)
+    report = trainer.objective(batch).report
+    assert (float(report["kl"]), float(report["policy"])) == pytest.approx((0, 0), abs=1e-5)
+
+
+def test_training_raises_the_reward():
+    trainer = tiny_trainer(envs=256, iterations=30, ppo={"steps": 24, "epochs": 2, "minibatches": 4})
+    totals = [sum(v for name, v in trainer.iterate().items() if name.startswith("reward/")) for _ in range(30)]
+    assert sum(totals[-5:]) / 5 > sum(totals[2:7]) / 5 + 0.1
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_the_gpu_paths_steps_compile_without_graph_breaks_and_give_the_same_update(monkeypatch):
+    real_compile = torch.compile
+    monkeypatch.setattr(torch, "compile", lambda *args, **options: real_compile(*args, **options, backend="eager"))
+    compiled, plain = (tiny_trainer(compile=setting).iterate() for setting in ("on", "off"))
+    assert compiled == pytest.approx(plain, rel=1e-4, abs=1e-6)
+
+
+def test_an_iteration_reads_no_value_back_until_it_reports(monkeypatch):
+    """A CUDA graph cannot capture a read."""
+    trainer = tiny_trainer(ppo={"epochs": 2})
+    trainer.iterate()
+    monkeypatch.setattr(trainer.optimiser, "step", lambda: None)
+    with torch.profiler.profile() as profile:
+        trainer._collect(), trainer._epoch()
+    # Only the CPU's own `std` reads a value back inside itself.
+    called = {event.name for event in profile.events() if getattr(event.cpu_parent, "name", "") != "aten::std"}
+    assert "aten::addmm" in called
+    assert not called & {"aten::item", "aten::nonzero"}

@@ -1,0 +1,163 @@
+"""Each term against a value worked by hand."""
+
+import math
+from dataclasses import fields, replace
+
+import pytest
+import torch
+from support.training import control_step, robots_of, tiny_trainer
+
+from rlco_policy import go2
+from rlco_sim.table import ROW_COUNT, view_robots
+from rlco_training.config import preset
+from rlco_training.task.control import ActionFilter, ControlConfig
+from rlco_training.task.costs import CostConfig, Costs
+from rlco_training.task.rewards import RewardConfig, RewardTerm, reward_terms
+from rlco_training.task.step import Step
+
+
+def row(*values, width=None):
+    return torch.tensor([[*values, *[0.0] * ((width or len(values)) - len(values))]])
+
+
+def one_robot(**values):
+    robots = view_robots(torch.zeros(ROW_COUNT, 1))
+    for name, value in values.items():
+        getattr(robots, name)[:] = torch.as_tensor(value)
+    return robots
+
+
+STEP = Step(
+    robots=one_robot(
+        velocity_b=[0.7, 0.4, 0.2],
+        angular_velocity_b=[0.3, -0.4, 0.5],
+        gravity_b=[0.6, 0, -0.8],
+        height=0.25,
+        foot_height_b=[-0.3, -0.1, -0.2, -0.25],
+        foot_speed=[1, 2, 3, 4],
+        leg_force=[0, 5, 0.5, 80],
+        torque=row(2, -3, width=12),
+        joint_speed=row(4, 5, width=12),
+    ),
+    command=row(1, 0, 1),
+    moving=torch.tensor([True]),
+    pose_offset=row(0.1, 0.2, 0, -0.3, width=12),
+    actions=(row(1, 2, width=12), row(0.5, 0, width=12), row(1, width=12)),
+    torques=(row(2, -3, width=12), row(1, width=12), row(4, width=12)),
+    joint_acceleration=row(30, 40, width=12),
+    contact=torch.tensor([[True, True, False, True]]),
+    air_time=row(0.4, 0, 0.6, 0.2),
+    unevenness=torch.tensor([0.5]),
+)
+TABLE_1 = {
+    "linear_tracking": (1.0, math.exp(-1)),
+    "angular_tracking": (0.6, math.exp(-1)),
+    "vertical_speed": (-1.3, 0.04),
+    "roll_pitch_rate": (-0.06, 0.25),
+    "orientation": (-0.2, 0.36),
+    "height": (-1.0, 0.0025),
+    "clearance": (-0.01, 0.01 + 0.02 + 0 + 0.01),
+    "action_rate": (-0.01, 4.25),
+    "air_time": (1.0, 0.15 - 0.05),
+    "power": (-2e-5, 23),
+}
+ADDED = {
+    "fine_linear_tracking": math.exp(-12.5),
+    "fine_angular_tracking": math.exp(-0.25 / 0.03),
+    "broad_linear_tracking": math.exp(-0.25 / 3),
+    "headway": 0.7 / 1.01,
+    "obstacle_headway": 0.35 / 1.01,
+    "leg_contact": 2,
+    "hip_offset": 0.1,
+    "joint_offset": 0.14,
+    "fidgeting": 0,
+    "foot_slip": 21,
+    "long_swing": 1,
+    "joint_acceleration": 2500,
+    "action_jerk": 5,
+    "torque_chatter": 25,
+    "transport": 23,
+}
+
+
+def test_the_paper_preset_pays_exactly_table_1():
+    terms = reward_terms(preset("paper").task.rewards)
+    paid = {term.name: (term.weight, float(term.function(STEP))) for term in terms}
+    assert paid == {name: pytest.approx(expected, rel=1e-5) for name, expected in TABLE_1.items()}
+
+
+def test_the_added_terms():
+    values = {
+        term.name: float(term.function(STEP)) for term in reward_terms(RewardConfig()) if term.name not in TABLE_1
+    }
+    assert values == pytest.approx(ADDED, rel=1e-4)
+
+
+def test_each_weight_drives_the_term_of_its_name():
+    names = [*TABLE_1, *ADDED]
+    assert names == [entry.name for entry in fields(RewardConfig)][: len(names)]
+    weights = {name: index + 1.0 for index, name in enumerate(names)}
+    assert {term.name: term.weight for term in reward_terms(RewardConfig(**weights))} == weights
+
+
+def test_standing_earns_no_air_time_and_pays_for_fidgeting():
+    still = replace(STEP, moving=torch.tensor([False]))
+    values = {term.name: float(term.function(still)) for term in reward_terms(RewardConfig())}
+    assert (values["air_time"], values["fidgeting"]) == (0, pytest.approx(2.6))
+
+
+def test_the_total_is_per_second_and_never_negative():
+    task = tiny_trainer().task
+    for weight, expected in ((3.0, 3 * go2.CONTROL_DT), (-3.0, 0)):
+        task.terms = [RewardTerm(lambda step: torch.ones_like(step.unevenness), weight)]
+        assert control_step(task)[0].signals[:, 0] == pytest.approx(expected)
+
+
+def test_penalties_are_waived_only_over_uneven_ground():
+    task = tiny_trainer().task
+    task.terms = [RewardTerm(lambda step: torch.ones_like(step.unevenness), 1.0, waived=True)]
+    robots = robots_of(task)
+    task.terrain.level[:] = 3
+    robots.tile[:] = task.terrain.tile
+    robots.position_w[:] = torch.tensor([0, 0, 0.5])
+    robots.position_w[-1] = torch.tensor([2, 0, 2])
+    paid = control_step(task)[0].signals[:, 0] / go2.CONTROL_DT
+    assert paid.tolist() == pytest.approx([1] * 31 + [0.25])
+
+
+def test_the_action_filter():
+    action_filter = ActionFilter(ControlConfig(action_scale=0.25, action_clip=4, action_filter=0.8))
+    target = action_filter(row(1, 9, width=12), action_filter.pose + row(0.5, width=12))
+    assert (target - action_filter.pose)[0, :3].tolist() == pytest.approx([0.3, 0.8, 0])
+
+
+def test_costs_are_the_excess_over_each_limit():
+    position = torch.tensor(go2.STANDING_POSE).float()
+    position[0] = -1.0
+    robots = one_robot(
+        joint_position=position,
+        torque=row(-23, width=12),
+        joint_speed=row(0, 0, 15, width=12),
+        trunk_force=180,
+        leg_gap=0.035,
+    )
+    costs = {name: float(value) for name, value in Costs(CostConfig(1, 1, 1, 1, 1))(robots).items()}
+    expected = {
+        "joint_range": 1 - 0.94248,
+        "torque": 23 - 20.145,
+        "joint_speed": 15 - 12.56,
+        "blow": 0.5,
+        "leg_crossing": 0.5,
+    }
+    assert costs == pytest.approx(expected, rel=1e-4)
+
+
+def test_every_cost_fires_under_wild_targets_and_none_while_standing():
+    task = tiny_trainer(task={"randomisation": {"kick_speed": 0}}).task
+
+    def costs(steps, wildness):
+        outcomes = [control_step(task, task.pose + wildness * torch.randn(32, 12))[0] for _ in range(steps)]
+        return {name: sum(float(o.tallies[f"cost/{name}"]) for o in outcomes) for name in vars(CostConfig())}
+
+    assert not any(costs(10, 0).values())
+    assert all(costs(100, 2.5).values())

@@ -1,0 +1,166 @@
+"""`rlco train` as users call it."""
+
+import json
+import os
+import runpy
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from support.training import TINY
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from rlco_policy.errors import RlcoError
+from rlco_policy.policy import Policy
+from rlco_policy.user_files import read_yaml
+from rlco_training.commands.train import main
+from rlco_training.config import Config, preset
+from rlco_training.run import checkpoint
+from rlco_training.run.log import read_metrics
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def flags(tmp_path):
+    (tmp_path / "tiny.yaml").write_text(json.dumps(TINY))
+    return ["--config", str(tmp_path / "tiny.yaml"), "--device", "cpu", "--out", str(tmp_path / "run")]
+
+
+def test_a_run_leaves_its_files_and_is_never_overwritten(flags, tmp_path, capsys):
+    assert main([*flags, "--seed", "3", "--ppo.learning-rate", "2e-3", "--json"]) == 0
+    printed, run = capsys.readouterr(), tmp_path / "run"
+    assert "the preset is `cpu`" in printed.err
+    assert Policy.load(Path(json.loads(printed.out)["policy"])).metadata.provenance["seed"] == 3
+    assert Config().changed(read_yaml(run / "config.yaml"), "").ppo.learning_rate == 2e-3
+    board = EventAccumulator(str(run / "tensorboard")).Reload()
+    assert [e.value for e in board.Scalars("tracking")] == pytest.approx([r["tracking"] for r in read_metrics(run)])
+    before = (run / "policy.onnx").read_bytes()
+    with pytest.raises(RlcoError, match="already exists"):
+        main(flags)
+    assert (run / "policy.onnx").read_bytes() == before
+
+
+def test_resuming_after_a_crash_carries_on_from_the_checkpoint(flags, tmp_path):
+    run = tmp_path / "run"
+    main([*flags, "--iterations", "3", "--checkpoint-every", "2"])
+    checkpoint.newest_in(run).unlink()
+    with (run / "metrics.jsonl").open("a") as log:
+        log.write('{"iteration": 4, "tra')
+    with pytest.raises(RlcoError, match="cannot change `seed`"):
+        main(["--out", str(run), "--resume", "--seed", "5"])
+    assert main(["--out", str(run), "--resume", "--iterations", "4"]) == 0
+    assert [(row["iteration"], row["samples"]) for row in read_metrics(run)] == [(i, i * 256) for i in (1, 2, 3, 4)]
+    assert checkpoint.load(run).optimiser["step"] == 4 * 2
+
+
+def test_init_fine_tunes_in_a_new_run(flags, tmp_path):
+    main(flags)
+    tune = ["--init", str(tmp_path / "run"), "--ppo.learning-rate", "1e-9", "--ppo.target-kl", "0", "0", "--envs", "48"]
+    main([*tune, "--out", str(tmp_path / "tuned")])
+    first, tuned = checkpoint.load(tmp_path / "run"), checkpoint.load(tmp_path / "tuned")
+    assert all(torch.allclose(tuned.agent[name], weights, atol=1e-6) for name, weights in first.agent.items())
+    assert (tuned.samples, tuned.ancestors[0]["config"]["envs"]) == (2 * 8 * (32 + 48), 32)
+    assert read_metrics(tmp_path / "tuned")[0]["cost_weight"] > read_metrics(tmp_path / "run")[-1]["cost_weight"]
+    with pytest.raises(RlcoError, match="networks differ"):
+        main([*tune, "--window", "3", "--out", str(tmp_path / "other")])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("ppo:\n  lerning_rate: 1e-3", "ppo.lerning_rate: unknown key"),
+        ("envs: 0", "envs: .*greater than or equal to 1"),
+        ("envs: 1\nppo: {steps: 2}", "minibatches"),
+        ("ppo: {discount: .nan}", "ppo.discount"),
+        ("symmetry: nett", "symmetry: .*'net'"),
+        ("task: {randomisation: {friction: [2, 1]}}", "friction: the low end is above the high end"),
+        ("network: {actor: [33]}", "network.actor.0: .*multiple of 2"),
+    ],
+)
+def test_a_bad_setting_is_refused_by_name_before_any_work(text, cause, tmp_path):
+    (tmp_path / "bad.yaml").write_text(text)
+    with pytest.raises(RlcoError, match=f"bad.yaml: .*{cause}"):
+        main(["--config", str(tmp_path / "bad.yaml"), "--out", str(tmp_path / "run")])
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_config_as_people_save_it_reads_the_same(tmp_path):
+    text = "\ufeffenvs: 64.0\r\nlosses:\r\n  # temporal: 1\r\nppo:\r\n  learning_rate: 2e-3\r\ntask:\r\n  control: {kp: 30}\r\n"
+    (tmp_path / "mine.yaml").write_text(text, newline="")
+    clean = {"envs": 64, "ppo": {"learning_rate": 0.002}, "task": {"control": {"kp": 30.0}}}
+    assert preset("cpu").changed(read_yaml(tmp_path / "mine.yaml"), "") == preset("cpu").changed(clean, "")
+
+
+def test_a_stored_config_still_reads():
+    stored = ROOT / "tests" / "fixtures" / "run-format-1"
+    assert Config().changed(read_yaml(stored / "config.yaml"), "") == checkpoint.load(stored).config
+
+
+def test_ctrl_c_saves_and_exports_and_a_second_trainer_is_kept_out(flags, tmp_path):
+    run = tmp_path / "run"
+    command = [
+        Path(sys.executable).with_name("rlco"),
+        "train",
+        *flags,
+        "--iterations",
+        "99999",
+        "--checkpoint-every",
+        "3",
+    ]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            while process.poll() is None and not (run / "policy.onnx").exists():
+                time.sleep(0.1)
+            with pytest.raises(RlcoError, match="in use"):
+                main(["--out", str(run), "--resume"])
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
+    assert Policy.load(run / "policy.onnx").metadata.provenance["iteration"] == len(read_metrics(run))
+
+
+def test_the_documented_example_adds_a_reward_and_a_terrain(flags, tmp_path, monkeypatch):
+    example = ROOT / "examples" / "own_task.py"
+    monkeypatch.setattr(sys, "argv", [str(example), *flags])
+    with pytest.raises(SystemExit, match="0"):
+        runpy.run_path(str(example), run_name="__main__")
+    rows = read_metrics(tmp_path / "run")
+    assert min(row["reward/stamping"] for row in rows) < 0
+    assert "level/hurdles" in rows[0]
+    assert example.read_text() in (ROOT / "docs" / "training.md").read_text()
+    with pytest.raises(RlcoError, match="stamping"):
+        main(["--out", str(tmp_path / "run"), "--resume"])
+
+
+RANK_SCRIPT = """
+import os, sys, torch
+from rlco_training.commands import train
+from rlco_training.learner.trainer import Trainer
+
+def iterate(self, plain=Trainer.iterate):
+    metrics = plain(self)
+    state = [self.weights.vector, self.learning_rate, *self.task.commands.curriculum.buffers(), self.rollout.batch.action]
+    torch.save(state, f"rank{os.environ['RANK']}.pt")
+    return metrics
+
+Trainer.iterate = iterate
+sys.exit(train.main(sys.argv[1:]))
+"""
+
+
+def test_two_ranks_keep_their_weights_and_curricula_in_step(flags, tmp_path):
+    (tmp_path / "rank.py").write_text(RANK_SCRIPT)
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
+    rendezvous = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
+    command = [*torchrun, *rendezvous, "rank.py", *flags, "--iterations", "3", "--task.commands.raise-above", "0.05"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}, check=True, timeout=300)
+    (*first, first_actions), (*second, second_actions) = (torch.load(tmp_path / f"rank{rank}.pt") for rank in (0, 1))
+    assert all(map(torch.equal, first, second))
+    assert first[2] > 0
+    assert not torch.equal(first_actions, second_actions)
+    assert checkpoint.load(tmp_path / "run").samples == 3 * 256 * 2
