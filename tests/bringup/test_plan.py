@@ -99,6 +99,7 @@ def test_a_wrong_parameter_file_is_refused_by_name(tmp_path, text, complaint):
         (["--sim", "--policy", "absent.onnx"], "no such file"),
         (["--sim", "--policy", __file__], "ONNX"),
         (["--sim", "--max-speed", "-1"], "max_speed"),
+        (["--sim", "--gamepad-map", "absent.yaml"], "absent.yaml"),
         (["--sim", "--record", __file__], "cannot record"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import tempfile
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from rlco_bringup.stack.options import Options
 from rlco_bringup.stack.parameters import with_parameter_file
 from rlco_policy.errors import RlcoError
 from rlco_policy.nodes.settings import MaxSpeed
+from rlco_policy.pads import gamepad_map
 from rlco_policy.policy_format import MAX_POLICY_MB
 from rlco_policy.user_files import read_bytes, validate
 from rlco_policy.vetting import vet
@@ -36,20 +38,31 @@ class Plan:
 def make_plan(options: Options) -> Plan:
     options = _with_home_expanded(options)
     if options.world and not options.sim:
-        raise RlcoError("a world is for the simulation only; ask for that too")
-    validate(MaxSpeed, options.max_speed, "max_speed")
+        raise RlcoError("a world is for the simulation only; add --sim or sim:=true")
     variables = network.variables(options.sim, options.interface)
     if options.sim:
-        ground_of(options.world or "flat")
-        network.claim_simulation(variables).close()
-    policy = options.policy or DEFAULT_POLICY
-    vet(read_bytes(policy, MAX_POLICY_MB), str(policy), options.provider)
+        _check_simulation(options, variables)
+    _check_driving(options)
     started = processes(options)
     if options.params:
         started = with_parameter_file(started, options.params)
     if options.record:
         _check_writable(options.record)
     return Plan(variables | _NODE_VARIABLES, started)
+
+
+def _check_simulation(options: Options, variables: network.Variables) -> None:
+    if find_spec("mujoco") is None:
+        raise ModuleNotFoundError(name="mujoco")  # `rlco` answers this with the line that installs it
+    ground_of(options.world or "flat")
+    network.claim_simulation(variables).close()
+
+
+def _check_driving(options: Options) -> None:
+    validate(MaxSpeed, options.max_speed, "max_speed")
+    gamepad_map(options.gamepad_map)
+    policy = options.policy or DEFAULT_POLICY
+    vet(read_bytes(policy, MAX_POLICY_MB), str(policy), options.provider)
 
 
 def _with_home_expanded(options: Options) -> Options:
