@@ -90,8 +90,8 @@ def test_a_bad_setting_is_refused_by_name_before_any_work(text, cause, tmp_path)
 
 
 def test_a_config_as_people_save_it_reads_the_same(tmp_path):
-    text = "\ufeffenvs: 64.0\r\nlosses:\r\n  # temporal: 1\r\nppo:\r\n  learning_rate: 2e-3\r\ntask:\r\n  control: {kp: 30}\r\n"
-    (tmp_path / "mine.yaml").write_text(text, newline="")
+    text = "\ufeffenvs: 64.0\nlosses:\n  # temporal: 1\nppo:\n  learning_rate: 2e-3\ntask:\n  control: {kp: 30}\n"
+    (tmp_path / "mine.yaml").write_text(text, newline="\r\n")
     clean = {"envs": 64, "ppo": {"learning_rate": 0.002}, "task": {"control": {"kp": 30.0}}}
     assert preset("cpu").changed(read_yaml(tmp_path / "mine.yaml"), "") == preset("cpu").changed(clean, "")
 
@@ -144,8 +144,8 @@ from rlco_training.learner.trainer import Trainer
 
 def iterate(self, plain=Trainer.iterate):
     metrics = plain(self)
-    state = [self.weights.vector, self.learning_rate, *self.task.commands.curriculum.buffers(), self.rollout.batch.action]
-    torch.save(state, f"rank{os.environ['RANK']}.pt")
+    shared = [self.weights.vector, self.learning_rate, *self.task.commands.curriculum.buffers()]
+    torch.save([*shared, self.rollout.batch.action], f"rank{os.environ['RANK']}.pt")
     return metrics
 
 Trainer.iterate = iterate

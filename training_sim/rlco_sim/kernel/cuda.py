@@ -13,6 +13,6 @@ _run_robot = intrinsic(definition(width=1))
 
 
 def entry(table: Any, cells: Any, records: Any, points: Any, scan: Any, stages: int) -> None:
-    robot = cuda.blockIdx.x * THREADS_PER_BLOCK + cuda.threadIdx.x
+    robot: int = cuda.grid(1)  # type: ignore[call-arg]
     if robot < table.shape[1]:
         _run_robot(table, cells, records, points, scan, stages, robot)
