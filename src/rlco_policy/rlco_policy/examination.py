@@ -59,7 +59,7 @@ def _load_watching(data: bytes, name: str, provider: Provider) -> tuple[Policy, 
         while not loading.done():
             time.sleep(0.001)
             readings.append(time.clock_gettime(clock))
-        return loading.result(), 1e3 * float(np.diff(readings).max(initial=0))
+        return loading.result(), 1e3 * float(np.diff([*readings, time.clock_gettime(clock)]).max())
 
 
 def _try_out(policy: Policy) -> float:

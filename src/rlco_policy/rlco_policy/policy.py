@@ -17,6 +17,8 @@ _OUTPUT_SIZES = {"joint_target": 12, "base_velocity": 3, "foot_contact": 4}
 _OUTPUT_TYPES = {name: ((1, size), np.dtype(np.float32)) for name, size in _OUTPUT_SIZES.items()}
 CHECK_TOLERANCE_RAD = 1e-3
 MIN_KP = 5
+_EXTERNAL_DATA = b"\x0a\x08location\x12"
+"""The serialised key under which a tensor names the file that holds it."""
 
 
 class Policy:
@@ -25,6 +27,8 @@ class Policy:
     def __init__(self, data: bytes, name: str, provider: Provider = "cpu") -> None:
         if len(data) > MAX_POLICY_MB * MEGABYTE:
             raise RlcoError(f"{name}: larger than the limit of {MAX_POLICY_MB} MB")
+        if _has_external_data(data):
+            raise RlcoError(f"{name}: not self-contained: its weights are in another file; export it as one")
         self.data, self.name = data, name
         self.id = policy_id(data)
         self._session = _open_session(data, name, provider)
@@ -92,6 +96,12 @@ class Policy:
                 raise RlcoError(f"{self.name}: misses its own reference check by {error_rad:.2g} rad; export it again")
 
 
+def _has_external_data(data: bytes) -> bool:
+    """onnxruntime 1.23 would read any path that a file names. Searching piece by piece lets other threads run."""
+    piece = MEGABYTE + len(_EXTERNAL_DATA)
+    return any(data.find(_EXTERNAL_DATA, start, start + piece) >= 0 for start in range(0, len(data), MEGABYTE))
+
+
 def _open_session(data: bytes, name: str, provider: Provider) -> onnxruntime.InferenceSession:
     wanted = _PROVIDERS[provider]
     missing = RlcoError(f"the {provider} inference provider is not available; install onnxruntime-gpu or use cpu")
@@ -100,8 +110,6 @@ def _open_session(data: bytes, name: str, provider: Provider) -> onnxruntime.Inf
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    # Left alone, a graph with external data would read weights from other files.
-    options.add_session_config_entry("session.model_external_initializers_file_folder_path", "/dev/null")
     # Given bytes, onnxruntime copies them while no other thread can run; given a path, it lets the control loop go on.
     with TemporaryDirectory() as folder:
         (copy := Path(folder, "policy.onnx")).write_bytes(data)
@@ -109,7 +117,7 @@ def _open_session(data: bytes, name: str, provider: Provider) -> onnxruntime.Inf
             session = onnxruntime.InferenceSession(str(copy), options, providers=[wanted], enable_fallback=False)
         except Exception as error:  # onnxruntime's exceptions share no narrower base
             cause = _last_clause(error).removeprefix(f"Load model from {copy} failed:")
-            raise RlcoError(f"{name}: not a whole, self-contained ONNX file: {cause}") from error
+            raise RlcoError(f"{name}: not a whole ONNX file: {cause}") from error
     if session.get_providers()[0] != wanted:
         raise missing
     return session
