@@ -34,11 +34,12 @@ make_environment() {
         fail "ROS 2's wheels exist only for Linux on x86_64; source ROS 2 Humble or Jazzy first"
     fi
     "$python" -m venv "${options[@]}" .venv
+    pwd -P >.venv/checkout
     echo "${ROS_DISTRO:-wheels}" >.venv/ros
 }
 
 pip_install() {
-    .venv/bin/python -m pip install --quiet --disable-pip-version-check --constraint requirements/pins.txt "$@"
+    .venv/bin/python -m pip install --quiet --use-pep517 --disable-pip-version-check --constraint requirements/pins.txt "$@"
 }
 
 install_ros_wheels() {
@@ -62,6 +63,7 @@ build() {
 }
 
 [[ -f .venv/ros ]] || make_environment
+[[ $(<.venv/checkout) == "$(pwd -P)" ]] || fail "this checkout has moved since it was set up; run \`make clean\` first"
 ros=$(<.venv/ros)
 [[ ${ROS_DISTRO:-$ros} == "$ros" ]] ||
     fail "this checkout was set up for another ROS 2 ($ros) than the sourced $ROS_DISTRO; run \`make clean\` first"
