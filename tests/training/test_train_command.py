@@ -16,7 +16,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from rlco_policy.errors import RlcoError
 from rlco_policy.policy import Policy
-from rlco_policy.user_files import read_yaml
 from rlco_training.commands.train import main
 from rlco_training.config import Config, preset
 from rlco_training.run import checkpoint
@@ -36,7 +35,7 @@ def test_a_run_leaves_its_files_and_is_never_overwritten(flags, tmp_path, capsys
     printed, run = capsys.readouterr(), tmp_path / "run"
     assert "the preset is `cpu`" in printed.err
     assert Policy.load(Path(json.loads(printed.out)["policy"])).metadata.provenance["seed"] == 3
-    assert Config().changed(read_yaml(run / "config.yaml"), "").ppo.learning_rate == 2e-3
+    assert Config().with_file(run / "config.yaml").ppo.learning_rate == 2e-3
     board = EventAccumulator(str(run / "tensorboard")).Reload()
     assert [e.value for e in board.Scalars("tracking")] == pytest.approx([r["tracking"] for r in read_metrics(run)])
     before = (run / "policy.onnx").read_bytes()
@@ -93,12 +92,12 @@ def test_a_config_as_people_save_it_reads_the_same(tmp_path):
     text = "\ufeffenvs: 64.0\nlosses:\n  # temporal: 1\nppo:\n  learning_rate: 2e-3\ntask:\n  control: {kp: 30}\n"
     (tmp_path / "mine.yaml").write_text(text, newline="\r\n")
     clean = {"envs": 64, "ppo": {"learning_rate": 0.002}, "task": {"control": {"kp": 30.0}}}
-    assert preset("cpu").changed(read_yaml(tmp_path / "mine.yaml"), "") == preset("cpu").changed(clean, "")
+    assert preset("cpu").with_file(tmp_path / "mine.yaml") == preset("cpu").changed(clean, "")
 
 
 def test_a_stored_config_still_reads():
     stored = ROOT / "tests" / "fixtures" / "run-format-1"
-    assert Config().changed(read_yaml(stored / "config.yaml"), "") == checkpoint.load(stored).config
+    assert Config().with_file(stored / "config.yaml") == checkpoint.load(stored).config
 
 
 def test_ctrl_c_saves_and_exports_and_a_second_trainer_is_kept_out(flags, tmp_path):

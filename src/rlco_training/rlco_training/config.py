@@ -40,10 +40,12 @@ class Config(Method, HardwareConfig):
         """With nested `changes` laid over it, checked."""
         return validate(Config, _merged(asdict(self), changes), source)
 
+    def with_file(self, path: Path | None) -> "Config":
+        return self.changed(read_yaml(path), path) if path else self
+
 
 def preset(name: Preset) -> Config:
-    path = _PRESETS / f"{name}.yaml"
-    return Config() if name == "default" else Config().changed(read_yaml(path), path)
+    return Config().with_file(None if name == "default" else _PRESETS / f"{name}.yaml")
 
 
 def fitting_preset(hardware: HardwareConfig) -> Preset:

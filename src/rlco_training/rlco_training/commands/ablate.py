@@ -9,13 +9,12 @@ from pathlib import Path
 import tyro
 
 from rlco_policy.errors import RlcoError
-from rlco_policy.user_files import read_yaml
 from rlco_training.atomic import write_atomically
 from rlco_training.config import Config, Preset, fitting_preset, preset
 from rlco_training.evaluation.presentation import terminal_table
 from rlco_training.hardware import HardwareConfig
 from rlco_training.studies import report, runs
-from rlco_training.studies.arms import STUDIES, Arm, Study
+from rlco_training.studies.arms import CPU_SETTINGS, STUDIES, Arm, Study
 from rlco_training.studies.latents import map_latents
 
 _MAX_SEEDS = 100
@@ -63,10 +62,11 @@ def main(argv: list[str]) -> int:
 
 def _base_config(options: Options) -> Config:
     """k must reach 1 within a short run, or the cost critic would hardly take part."""
-    config = preset(options.preset or fitting_preset(HardwareConfig()))
+    name = options.preset or fitting_preset(HardwareConfig())
+    config = preset(name).with_file(CPU_SETTINGS if name == "cpu" else None)
     config = config.changed({"iterations": options.iterations, "envs": options.envs or config.envs}, "flags")
     config = config.changed({"ppo": {"full_cost_at": min(config.ppo.full_cost_at, options.iterations)}}, "flags")
-    return config.changed(read_yaml(options.config), options.config) if options.config else config
+    return config.with_file(options.config)
 
 
 def _train_arm(arm: Arm, base: Config, options: Options) -> list[Path]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import tyro
 from annotated_types import Gt, Le
 
-from rlco_policy.user_files import read_yaml, validate
+from rlco_policy.user_files import validate
 from rlco_training.benchmarks.simulators import fused_rate, mujoco_rate
 from rlco_training.benchmarks.training import training_speed
 from rlco_training.config import Preset, fitting_preset, preset
@@ -33,7 +33,7 @@ class Options:
 def main(argv: list[str]) -> int:
     options = validate(Options, asdict(tyro.cli(Options, args=argv, prog="rlco bench", description=__doc__)), "flags")
     name = options.preset or fitting_preset(HardwareConfig())
-    config = preset(name).changed(read_yaml(options.config), options.config) if options.config else preset(name)
+    config = preset(name).with_file(options.config)
     sizes = [config.changed({"envs": count}, "flags") for count in options.envs or (config.envs,)]
     training = [training_speed(size, options.seconds)._asdict() for size in sizes]
     hardware = Hardware(config.changed({"physics": "fused"}, "flags"))

@@ -9,7 +9,6 @@ from typing import Annotated, get_args
 import tyro
 
 from rlco_policy.errors import RlcoError
-from rlco_policy.user_files import read_yaml
 from rlco_training.config import Config, Preset, fitting_preset, preset
 from rlco_training.hardware import HardwareConfig
 from rlco_training.run import checkpoint
@@ -58,8 +57,7 @@ def _parse(argv: list[str]) -> tuple[Run, bool]:
     origin = checkpoint.load(start) if start else None
     hardware = HardwareConfig(physics=sources.physics, device=sources.device)
     base = origin.config if origin and not sources.preset else preset(sources.preset or fitting_preset(hardware))
-    if sources.config:
-        base = base.changed(read_yaml(sources.config), sources.config)
+    base = base.with_file(sources.config)
 
     def command(options: Annotated[Options, _UNPREFIXED], settings: Annotated[Config, _UNPREFIXED] = base) -> tuple:
         """Train a policy. Defaults shown are those of the preset and file in use."""

@@ -1,10 +1,12 @@
 """What each study compares. An arm is a few settings laid over one shared configuration."""
 
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from rlco_training.config import Config
 
 Study = Literal["variants", "windows", "symmetry", "contrastive"]
+CPU_SETTINGS = Path(__file__).with_name("cpu.yaml")
 
 
 class Arm(NamedTuple):

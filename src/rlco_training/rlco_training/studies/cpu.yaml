@@ -1,0 +1,18 @@
+# Laid over the `cpu` preset for every arm of a study, so that even the plain baseline walks within a minute or two:
+# the paper's stiffer control, lower obstacles, no kicks, and a reward that does not change during the run.
+envs: 512
+ppo:
+  minibatches: 4
+  target_kl: [0.02, 0.02]
+  entropy_weight: [0.004, 0.004]
+losses:
+  sensitivity: 0
+task:
+  control: {kp: 30, kd: 0.75, action_scale: 0.25, action_filter: 0.8}
+  terrain:
+    stairs_up: {hardest: 0.2}
+    stairs_down: {hardest: 0.2}
+    ledges: {hardest: 0.2}
+  randomisation: {kick_speed: 0}
+  commands: {top_speed: 1.5}
+  rewards: {air_time: 1, height: -10, height_target: 0.32, first_polish: 0, polished_at: 10000000}
