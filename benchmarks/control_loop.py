@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +32,7 @@ from std_srvs.srv import Trigger
 from rlco_bringup import network
 from rlco_bringup.nodes.go2_sim import Go2Sim
 from rlco_bringup.resources import DEFAULT_POLICY
+from rlco_bringup.simulation.go2 import STEP_MS
 from rlco_bringup.stack.node_list import processes
 from rlco_bringup.stack.options import Options
 from rlco_msgs.msg import JointTarget, Status
@@ -95,7 +96,7 @@ class TimedGo2(Go2Sim):
         super()._step()
         if self._last_tick is not None:
             phase = wire.tick_difference(wire.read_state(self._published[-1][1])["tick"], self._last_tick) % PERIOD_MS
-            if phase not in (10, 12):
+            if not PERIOD_MS / 2 <= phase <= PERIOD_MS / 2 + STEP_MS:
                 return
         self._bookkeeping.spin_once(timeout_sec=0)
         while len(self._targets) > 4:  # older ones have had time to arrive
@@ -140,7 +141,7 @@ class Trial:
         while True:
             yield
 
-    def _measure(self) -> Iterator[None]:
+    def _measure(self) -> Generator[None, None, dict[str, Any]]:
         settings, robot = self._settings, self._robot
         files = [*settings.policies, DEFAULT_POLICY]
         robot.latencies, robot.lost_steps = [], 0
@@ -158,6 +159,7 @@ class Trial:
             name: round(100 * (spent - cpu_before[name]) / elapsed, 1) for name, spent in self._cpu_seconds().items()
         }
         percentiles = np.percentile(1e3 * np.array(robot.latencies), [50, 99, 100], axis=0).round(3)
+        fifths = [memory[(len(memory) - 1) * fifth // 5] for fifth in range(1, 6)]
         return {
             "seconds": round(elapsed),
             "mode": f"{self._status.mode}: {self._status.reason}",
@@ -171,9 +173,7 @@ class Trial:
             "cpu_percent": cpu,
             "swaps": sum(answer.success for answer in answers),
             "refusals": [answer.message for answer in answers if not answer.success],
-            "memory_mb_by_fifths": {
-                name: [row[name] for row in memory[::-1][:: stretches // 5][:5][::-1]] for name in cpu
-            },
+            "memory_mb_by_fifths": {name: [row[name] for row in fifths] for name in cpu},
             "recorder": self._status.recorder,
         }
 
