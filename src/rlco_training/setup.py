@@ -6,7 +6,7 @@ setup(
     name="rlco_training",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"rlco_training": ["presets/*.yaml"]},
+    package_data={"rlco_training": ["*/*.yaml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rlco_training"]),
         ("share/rlco_training", ["package.xml"]),

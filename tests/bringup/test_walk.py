@@ -127,9 +127,11 @@ class TestOneStack:
         assert (stack.status.mode, stack.status.fault) == ("damp", "")
 
 
-def test_the_demonstration_walks_by_itself_and_ctrl_c_lies_it_down():
+def test_the_demonstration_walks_until_another_drives_and_ctrl_c_lies_it_down():
     with Stack("--demo") as stack:
         stack.wait_for(lambda: position(stack).x > 0.3, 60)
+        stack.drive(0)
+        stack.wait_for(lambda: "you have the controls" in stack.output())
         assert_ctrl_c_lies_it_down(stack)
         assert "m/s" in stack.output()
 
