@@ -27,7 +27,7 @@ class BuiltInController:
         self.selected = True
         self._encoder = wire.CommandEncoder()
         self._streaming = True
-        self._hold(go2.STANDING_POSE)
+        self._pose, self._lowering_since = go2.STANDING_POSE, np.inf
 
     def command(self, pose: np.ndarray, conditions: Conditions, now: float) -> bytes | None:
         """What it sends now. A rival is played by the same controller, holding whatever pose it finds."""
@@ -36,7 +36,7 @@ class BuiltInController:
         if not self._streaming:
             return None
         if not was_streaming:
-            self._hold(pose)
+            self._pose, self._lowering_since = pose.copy(), np.inf
         progress = min(max((now - self._lowering_since) / STAND_DOWN_TIME, 0.0), 1.0)
         return self._encoder.encode(self._pose + progress * (go2.FOLDED_POSE - self._pose), _KP, _KD)
 
@@ -81,10 +81,6 @@ class BuiltInController:
             return SELECT_FAILED
         self.selected = True
         return OK
-
-    def _hold(self, pose: np.ndarray) -> None:
-        self._pose = pose.copy()
-        self._lowering_since: float = np.inf
 
 
 def _mode(name: str) -> str:
