@@ -40,6 +40,7 @@ STEP = Step(
         joint_speed=row(4, 5, width=12),
     ),
     command=row(1, 0, 1),
+    steady_error=row(0.06, -0.08, 0.25),
     moving=torch.tensor([True]),
     pose_offset=row(0.1, 0.2, 0, -0.3, width=12),
     actions=(row(1, 2, width=12), row(0.5, 0, width=12), row(1, width=12)),
@@ -62,8 +63,9 @@ TABLE_1 = {
     "power": (-2e-5, 23),
 }
 ADDED = {
-    "fine_linear_tracking": math.exp(-12.5),
-    "fine_angular_tracking": math.exp(-0.25 / 0.03),
+    "fine_linear_tracking": math.exp(-0.01 / 0.015),
+    "fine_angular_tracking": math.exp(-0.0625 / 0.015),
+    "relative_tracking": 1 - math.sqrt(0.02 / 1.16),
     "broad_linear_tracking": math.exp(-0.25 / 3),
     "headway": 0.7 / 1.01,
     "obstacle_headway": 0.35 / 1.01,

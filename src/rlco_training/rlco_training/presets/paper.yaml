@@ -39,11 +39,13 @@ task:
     orientation: -0.2
     height: -1.0
     air_time: 1.0
+    air_time_target: 0.25
     height_target: 0.3
     waiver: 0
     first_polish: 1
     fine_linear_tracking: 0
     fine_angular_tracking: 0
+    relative_tracking: 0
     broad_linear_tracking: 0
     headway: 0
     obstacle_headway: 0

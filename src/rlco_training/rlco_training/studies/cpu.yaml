@@ -15,4 +15,11 @@ task:
     ledges: {hardest: 0.2}
   randomisation: {kick_speed: 0}
   commands: {top_speed: 1.5}
-  rewards: {air_time: 1, height: -10, height_target: 0.32, first_polish: 0, polished_at: 10000000}
+  rewards:
+    air_time: 1
+    air_time_target: 0.25
+    height: -10
+    height_target: 0.32
+    obstacle_headway: 0.7
+    first_polish: 0
+    polished_at: 10000000

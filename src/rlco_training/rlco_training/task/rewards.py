@@ -31,11 +31,12 @@ class RewardConfig:
     air_time: float = 6.0
     power: float = -2e-5
 
-    fine_linear_tracking: float = 0.4
-    fine_angular_tracking: float = 0.25
+    fine_linear_tracking: float = 0.5
+    fine_angular_tracking: float = 0.4
+    relative_tracking: float = 0.8
     broad_linear_tracking: float = 0.4
     headway: float = 1.0
-    obstacle_headway: float = 0.7
+    obstacle_headway: float = 0.9
     leg_contact: float = -0.5
     hip_offset: float = -0.4
     joint_offset: float = -0.02
@@ -44,12 +45,12 @@ class RewardConfig:
     long_swing: float = -0.3
     joint_acceleration: float = -1e-7
     action_jerk: float = -0.015
-    torque_chatter: float = -8e-4
-    transport: float = -3e-3
+    torque_chatter: float = -1.2e-3
+    transport: float = -4.5e-3
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.35
-    air_time_target: NonNegative = 0.25
+    air_time_target: NonNegative = 0.21
     waiver: Share = 0.75
     """The share of posture and effort penalties that is waived where the ground under the robot is uneven."""
     first_polish: Share = 0.05
@@ -88,6 +89,7 @@ def reward_terms(c: RewardConfig) -> list[RewardTerm]:
         RewardTerm(power, c.power),
         RewardTerm(fine_linear_tracking, c.fine_linear_tracking, when="late"),
         RewardTerm(fine_angular_tracking, c.fine_angular_tracking, when="late"),
+        RewardTerm(relative_tracking, c.relative_tracking, when="late"),
         RewardTerm(broad_linear_tracking, c.broad_linear_tracking),
         RewardTerm(headway, c.headway, when="early"),
         RewardTerm(obstacle_headway, c.obstacle_headway),
@@ -148,12 +150,17 @@ def power(step: Step) -> Tensor:
 
 
 def fine_linear_tracking(step: Step) -> Tensor:
-    """Makes the last few cm/s, and so small commands, worth having."""
-    return linear_tracking(step, sigma=0.02)
+    """Makes the last few cm/s worth having."""
+    return torch.exp(-_squares(step.steady_error[:, :2]) / 0.015)
 
 
 def fine_angular_tracking(step: Step) -> Tensor:
-    return angular_tracking(step, sigma=0.03)
+    return torch.exp(-step.steady_error[:, 2].square() / 0.015)
+
+
+def relative_tracking(step: Step) -> Tensor:
+    """One less the error's share of the command, so that ignoring a small command costs as much as a large one."""
+    return (1 - _rim_speed(step.steady_error) / _rim_speed(step.command).clamp(min=0.1)).clamp(min=0)
 
 
 def broad_linear_tracking(step: Step) -> Tensor:
@@ -210,6 +217,11 @@ def torque_chatter(step: Step) -> Tensor:
 
 def transport(step: Step) -> Tensor:
     return power(step) * _leisure(step)
+
+
+def _rim_speed(twist: Tensor) -> Tensor:
+    """A turn counts by the speed that it gives a point 0.4 m from the centre."""
+    return (_squares(twist[:, :2]) + (0.4 * twist[:, 2]).square()).sqrt()
 
 
 def _leisure(step: Step) -> Tensor:

@@ -17,6 +17,8 @@ class Step:
     robots: Robots[Tensor]
     command: Tensor
     """[3]: vx, vy, wz."""
+    steady_error: Tensor
+    """[3]: the command less the true vx, vy, wz, smoothed over about a stride."""
     moving: Tensor
     """Whether the command is other than zero."""
     pose_offset: Tensor

@@ -37,6 +37,7 @@ _START_REACH = 0.45
 _FALLEN_UPRIGHTNESS = math.cos(math.radians(72))
 _LYING_HEIGHT = 0.14
 _IMPOSSIBLE_SPEED = 200.0
+_ERROR_SMOOTHING = go2.CONTROL_DT / 0.25
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class WalkingTask(nn.Module):
         self.targets, self.past_torques = per_robot(count, 36), per_robot(count, 24)
         self.past_speed, self.air_time = per_robot(count, 12), per_robot(count, 4)
         self.age, self.time_left, self.episode_reward = per_robot(count), per_robot(count), per_robot(count)
-        self.reached, self.commanded = per_robot(count), per_robot(count)
+        self.reached, self.commanded, self.steady_error = per_robot(count), per_robot(count), per_robot(count, 3)
         self.to(self.table.device)
 
     def start(self) -> Observation:
@@ -166,9 +167,11 @@ class WalkingTask(nn.Module):
 
     def _describe(self, robots: Robots) -> Step:
         newest, last, before = (self.targets / self.config.control.action_scale).split(12, 1)
+        twist = torch.cat([robots.velocity_b.T[:2], robots.angular_velocity_b.T[2:]]).T
         return Step(
             robots=robots,
             command=self.commands.velocity,
+            steady_error=self.steady_error.lerp(self.commands.velocity - twist, _ERROR_SMOOTHING),
             moving=self.commands.velocity.abs().sum(1) > 0,
             pose_offset=robots.joint_position - self.pose,
             actions=(newest, last, before),
@@ -192,6 +195,7 @@ class WalkingTask(nn.Module):
         self.past_torques.copy_(torch.cat([robots.torque.T, self.past_torques.T[:12]]).T)
         self.past_speed.copy_(robots.joint_speed)
         self.air_time.copy_((self.air_time + go2.CONTROL_DT) * ~step.contact)
+        self.steady_error.copy_(step.steady_error)
         self.age.add_(1)
         self.time_left.sub_(1)
         self.episode_reward.add_(reward)
@@ -218,6 +222,7 @@ class WalkingTask(nn.Module):
             self.episode_reward,
             self.reached,
             self.commanded,
+            self.steady_error,
         ):
             replace(memory, chosen, 0.0)
         self.randomiser.draw(robots, chosen)
