@@ -48,6 +48,7 @@ STEP = Step(
     joint_acceleration=row(30, 40, width=12),
     contact=torch.tensor([[True, True, False, True]]),
     air_time=row(0.4, 0, 0.6, 0.2),
+    stance_time=row(0, 0.6, 0, 0),
     unevenness=torch.tensor([0.5]),
 )
 TABLE_1 = {
@@ -75,6 +76,7 @@ ADDED = {
     "fidgeting": 0,
     "foot_slip": 21,
     "long_swing": 1,
+    "long_stance": 1,
     "joint_acceleration": 2500,
     "action_jerk": 5,
     "torque_chatter": 25,

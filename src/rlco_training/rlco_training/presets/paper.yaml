@@ -55,6 +55,7 @@ task:
     fidgeting: 0
     foot_slip: 0
     long_swing: 0
+    long_stance: 0
     joint_acceleration: 0
     action_jerk: 0
     torque_chatter: 0

@@ -14,7 +14,7 @@ task:
     stairs_down: {hardest: 0.2}
     ledges: {hardest: 0.2}
   randomisation: {kick_speed: 0}
-  commands: {top_speed: 1.5}
+  commands: {top_speed: 1.5, turning_share: 0.06, slow_share: 0.15, sprint_share: 0.35}
   rewards:
     air_time: 1
     air_time_target: 0.25

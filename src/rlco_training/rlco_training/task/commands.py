@@ -25,16 +25,16 @@ class CommandConfig:
     interval: Positive = 8.0
     """Seconds between draws."""
     standing_share: Share = 0.08
-    turning_share: Share = 0.06
+    turning_share: Share = 0.08
     """Turning in place."""
-    slow_share: Share = 0.15
+    slow_share: Share = 0.2
     heading_share: Share = 0.6
     """Steered towards a heading, rather than given a turn rate."""
     heading_gain: Positive = 1.0
     straight_share: Share = 0.7
     """Off flat ground: sent forwards, roughly square to the obstacles."""
     straight_speed: PositiveSpan = (0.4, 1.1)
-    sprint_share: Share = 0.35
+    sprint_share: Share = 0.3
     """On flat ground: given a forward speed up to the curriculum's limit."""
     top_speed: Positive = 4.5
     """Where the curriculum ends."""

@@ -52,7 +52,7 @@ class RandomisationConfig:
     """Seconds between draws of the push."""
     kick_speed: NonNegative = 4.5
     """The largest sudden change of velocity, in m/s. It grows with the command curriculum."""
-    kick_interval: Positive = 7.0
+    kick_interval: Positive = 9.0
     """Mean seconds between kicks."""
 
 

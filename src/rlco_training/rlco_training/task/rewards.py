@@ -13,7 +13,7 @@ from rlco_training.bounds import NonNegative, Positive, Share
 from rlco_training.task.step import CONTACT_FORCE, Step
 
 _SWING_HEIGHT_B = -0.2
-_LONGEST_SWING = 0.5
+_LONGEST_SWING = _LONGEST_STANCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class RewardConfig:
 
     fine_linear_tracking: float = 0.5
     fine_angular_tracking: float = 0.4
-    relative_tracking: float = 0.8
+    relative_tracking: float = 1.2
     broad_linear_tracking: float = 0.4
     headway: float = 1.0
     obstacle_headway: float = 0.9
@@ -43,13 +43,14 @@ class RewardConfig:
     fidgeting: float = -0.1
     foot_slip: float = -0.05
     long_swing: float = -0.3
+    long_stance: float = -0.25
     joint_acceleration: float = -1e-7
     action_jerk: float = -0.015
     torque_chatter: float = -1.2e-3
     transport: float = -4.5e-3
 
     tracking_sigma: Positive = 0.25
-    height_target: Positive = 0.35
+    height_target: Positive = 0.37
     air_time_target: NonNegative = 0.21
     waiver: Share = 0.75
     """The share of posture and effort penalties that is waived where the ground under the robot is uneven."""
@@ -99,6 +100,7 @@ def reward_terms(c: RewardConfig) -> list[RewardTerm]:
         RewardTerm(fidgeting, c.fidgeting, when="late"),
         RewardTerm(foot_slip, c.foot_slip, when="late"),
         RewardTerm(long_swing, c.long_swing),
+        RewardTerm(long_stance, c.long_stance, when="late"),
         RewardTerm(joint_acceleration, c.joint_acceleration, waived=True, when="late"),
         RewardTerm(action_jerk, c.action_jerk, waived=True, when="late"),
         RewardTerm(torque_chatter, c.torque_chatter, waived=True, when="late"),
@@ -201,6 +203,11 @@ def foot_slip(step: Step) -> Tensor:
 
 def long_swing(step: Step) -> Tensor:
     return (step.air_time > _LONGEST_SWING).sum(1).float()
+
+
+def long_stance(step: Step) -> Tensor:
+    """A small command must start the feet stepping before tracking it can pay."""
+    return (step.stance_time > _LONGEST_STANCE).sum(1).float() * step.moving
 
 
 def joint_acceleration(step: Step) -> Tensor:

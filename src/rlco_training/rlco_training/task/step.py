@@ -32,5 +32,7 @@ class Step:
     """[4]: whether each foot is on the ground."""
     air_time: Tensor
     """[4]: seconds in the air up to this step, so a foot that has just landed still shows its swing."""
+    stance_time: Tensor
+    """[4]: seconds on the ground up to this step."""
     unevenness: Tensor
     """0 on level ground, rising to 1 where heights under the robot differ by 12 cm."""

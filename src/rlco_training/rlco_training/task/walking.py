@@ -98,7 +98,7 @@ class WalkingTask(nn.Module):
         self.polish = constant(1.0)
         self.history = nn.Buffer(torch.zeros(count, frames, frame.FRAME_SIZE), persistent=False)
         self.targets, self.past_torques = per_robot(count, 36), per_robot(count, 24)
-        self.past_speed, self.air_time = per_robot(count, 12), per_robot(count, 4)
+        self.past_speed, self.air_time, self.stance_time = (per_robot(count, size) for size in (12, 4, 4))
         self.age, self.time_left, self.episode_reward = per_robot(count), per_robot(count), per_robot(count)
         self.reached, self.commanded, self.steady_error = per_robot(count), per_robot(count), per_robot(count, 3)
         self.to(self.table.device)
@@ -179,6 +179,7 @@ class WalkingTask(nn.Module):
             joint_acceleration=(robots.joint_speed - self.past_speed) / go2.CONTROL_DT,
             contact=robots.foot_force + robots.foot_wall_force > CONTACT_FORCE,
             air_time=self.air_time,
+            stance_time=self.stance_time,
             unevenness=((robots.unevenness - 0.02) / 0.1).clamp(0, 1),
         )
 
@@ -195,6 +196,7 @@ class WalkingTask(nn.Module):
         self.past_torques.copy_(torch.cat([robots.torque.T, self.past_torques.T[:12]]).T)
         self.past_speed.copy_(robots.joint_speed)
         self.air_time.copy_((self.air_time + go2.CONTROL_DT) * ~step.contact)
+        self.stance_time.copy_((self.stance_time + go2.CONTROL_DT) * step.contact)
         self.steady_error.copy_(step.steady_error)
         self.age.add_(1)
         self.time_left.sub_(1)
@@ -218,6 +220,7 @@ class WalkingTask(nn.Module):
             self.past_torques,
             self.past_speed,
             self.air_time,
+            self.stance_time,
             self.age,
             self.episode_reward,
             self.reached,
