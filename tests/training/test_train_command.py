@@ -75,6 +75,8 @@ def test_init_fine_tunes_in_a_new_run(flags, tmp_path):
         ("ppo:\n  lerning_rate: 1e-3", "ppo.lerning_rate: unknown key"),
         ("envs: 0", "envs: .*greater than or equal to 1"),
         ("envs: 1\nppo: {steps: 2}", "minibatches"),
+        ("envs: 200000\nppo: {steps: 99}", "over the limit"),
+        ("task: {terrain: {levels: 20, flat_columns: 12, boxes: {columns: 12}}}", "600 tiles"),
         ("ppo: {discount: .nan}", "ppo.discount"),
         ("symmetry: nett", "symmetry: .*'net'"),
         ("task: {randomisation: {friction: [2, 1]}}", "friction: the low end is above the high end"),

@@ -1,7 +1,7 @@
 """The reference back end: MuJoCo advances each robot, with the same spheres, motors and parameters as the kernel."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
 
 import mujoco
 import numpy as np
@@ -22,16 +22,13 @@ _LEAST_UPRIGHT_FLOOR = 0.7
 class MujocoPhysics(Physics):
     """Legs collide with each other here. Only flat tiles continue past their rim."""
 
-    def __init__(
-        self,
-        count: int,
-        tiles: Sequence[Ground],
-        tile_size: tuple[float, float],
-        scan_points: Sequence[tuple[float, float]] = (),
-    ) -> None:
-        super().__init__(count, tiles, tile_size, scan_points)
-        self._world = cache(lambda index: _World(tiles[index]))
-        self._each = [view_robots(column[:, None]) for column in self.table.T]
+    @cached_property
+    def _world(self) -> Callable[[int], "_World"]:
+        return cache(lambda tile: _World(self.tiles[tile]))
+
+    @cached_property
+    def _each(self) -> list[Robots]:
+        return [view_robots(column[:, None]) for column in self.table.T]
 
     def step(self) -> None:
         for robot in self._each:

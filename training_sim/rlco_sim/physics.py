@@ -37,7 +37,7 @@ class Physics:
         nominal.friction[:], nominal.joint_friction[:] = 0.8, go2.JOINT_FRICTION
         points = np.array(scan_points, np.float32).reshape(-1, 2)
         self._arrays = [self._own(array) for array in (table, *rasterise(tiles, tile_size), points, scan)]
-        self.table = self._arrays[0][:, :count]
+        self.tiles, self.table = tiles, self._arrays[0][:, :count]
         self.robots = view_robots(self.table)
         self.scan = self._arrays[-1][:, :count].T
         """[robots, points]: the base's height above each point, as of the last `observe`."""

@@ -17,6 +17,7 @@ from rlco_training.task.walking import TaskConfig
 Preset = Literal["default", "paper", "cpu"]
 _PRESETS = Path(__file__).parent / "presets"
 _LEAST_MINIBATCH = 8
+_MOST_SAMPLES = 2**23
 
 
 @strict_schema
@@ -35,6 +36,8 @@ class Config(Method, HardwareConfig):
     def __post_init__(self) -> None:
         if self.envs * self.ppo.steps < _LEAST_MINIBATCH * self.ppo.minibatches:
             raise ValueError(f"envs x ppo.steps must give each of ppo.minibatches {_LEAST_MINIBATCH} samples")
+        if self.envs * self.ppo.steps > _MOST_SAMPLES:
+            raise ValueError(f"envs x ppo.steps is over the limit of {_MOST_SAMPLES:,} samples an iteration")
 
     def changed(self, changes: dict[str, Any], source: object) -> "Config":
         """With nested `changes` laid over it, checked."""

@@ -112,10 +112,12 @@ def test_bad_checkpoints_are_refused_by_name_and_run_no_code(tmp_path):
     whole = checkpoint.newest_in(FIXTURE)
     content = torch.load(whole)
     (tmp_path / "cut.pt").write_bytes(whole.read_bytes()[:5000])
+    weights = content["agent"]["student.actor.0.bias"].numpy().tobytes()
+    (tmp_path / "rotten.pt").write_bytes(whole.read_bytes().replace(weights, weights[::-1]))
     torch.save(content | {"format": 2}, tmp_path / "newer.pt")
     torch.save(content | {"agent": Trap(tmp_path / "ran")}, tmp_path / "trap.pt")
     torch.save({"format": 1}, tmp_path / "bare.pt")
-    causes = {"cut": "not a whole", "newer": "format 2", "trap": "not a whole", "bare": "not a whole", "no": "no such"}
+    causes = dict.fromkeys(("cut", "rotten", "trap", "bare"), "not a whole") | {"newer": "format 2", "no": "no such"}
     for name, cause in causes.items():
         with pytest.raises(RlcoError, match=f"{name}.pt: .*{cause}"):
             checkpoint.load(tmp_path / f"{name}.pt")

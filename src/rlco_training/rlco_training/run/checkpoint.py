@@ -1,7 +1,7 @@
 """Checkpoint format 1: plain tensors and JSON-like values in a torch archive. Loading one never runs code from it."""
 
 import io
-import re
+import zipfile
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -73,7 +73,7 @@ def load_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:
 
 
 def newest_in(run: Path) -> Path:
-    paths = [path for path in (run / FOLDER).glob("*.pt") if re.fullmatch(r"\d+", path.stem)]
+    paths = [path for path in (run / FOLDER).glob("*.pt") if path.stem.isdecimal()]
     if not paths:
         raise RlcoError(f"{run}: holds no checkpoint")
     return max(paths, key=lambda path: int(path.stem))
@@ -84,6 +84,9 @@ def load(path: Path) -> Checkpoint:
     path = newest_in(path) if path.is_dir() else path
     archive = io.BytesIO(read_bytes(path, _LIMIT_MB))
     try:
+        if zipfile.ZipFile(archive).testzip():  # torch itself ignores checksums.
+            raise ValueError
+        archive.seek(0)
         content = torch.load(archive, map_location="cpu", weights_only=True)
         version = content.pop("format")
     except Exception as error:  # The archive and pickle readers raise all kinds.

@@ -59,7 +59,8 @@ def _graph(student: Student) -> onnx.ModelProto:
     inputs = _inputs(student, torch.zeros(student.method.frames, frame.FRAME_SIZE), 0.0)
     outputs, file = list(student(*inputs.values())), io.BytesIO()
     # The tracing exporter is deprecated, but it needs no more packages and writes no source paths into the file.
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         torch.onnx.export(
             student,
             tuple(inputs.values()),

@@ -15,6 +15,7 @@ from rlco_training.bounds import Positive, Share
 from rlco_training.task.sampling import replace
 
 TERRAIN_LENGTH = tiles.TILE_SIDE / 2
+_MAX_TILES = 600
 _SOLID_EFFORT = 1.5 * TERRAIN_LENGTH
 
 
@@ -52,6 +53,8 @@ class TerrainConfig:
     def __post_init__(self) -> None:
         if self.demote_under > self.promote_past:
             raise ValueError("demote_under is above promote_past")
+        if self.levels * sum(kind.columns for kind in terrain_kinds(self)) > _MAX_TILES:
+            raise ValueError(f"levels x columns is over the limit of {_MAX_TILES} tiles")
 
 
 class TerrainKind(NamedTuple):
