@@ -126,7 +126,7 @@ def test_penalties_are_waived_only_over_uneven_ground():
     robots.position_w[:] = torch.tensor([0, 0, 0.5])
     robots.position_w[-1] = torch.tensor([2, 0, 2])
     paid = control_step(task)[0].signals[:, 0] / go2.CONTROL_DT
-    assert paid.tolist() == pytest.approx([1] * 31 + [0.25])
+    assert paid.tolist() == pytest.approx([1] * 31 + [0.15])
 
 
 def test_the_action_filter():

@@ -14,12 +14,14 @@ task:
     stairs_down: {hardest: 0.2}
     ledges: {hardest: 0.2}
   randomisation: {kick_speed: 0}
-  commands: {top_speed: 1.5, turning_share: 0.06, slow_share: 0.15, sprint_share: 0.35}
+  commands: {top_speed: 1.5, heading_share: 0.6, turning_share: 0.06, slow_share: 0.15, sprint_share: 0.35}
+  costs: {blow: 40}
   rewards:
     air_time: 1
     air_time_target: 0.25
     height: -10
     height_target: 0.32
     obstacle_headway: 0.7
+    waiver: 0.75
     first_polish: 0
     polished_at: 10000000

@@ -28,7 +28,7 @@ class CommandConfig:
     turning_share: Share = 0.08
     """Turning in place."""
     slow_share: Share = 0.2
-    heading_share: Share = 0.6
+    heading_share: Share = 0.4
     """Steered towards a heading, rather than given a turn rate."""
     heading_gain: Positive = 1.0
     straight_share: Share = 0.7

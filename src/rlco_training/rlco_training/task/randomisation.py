@@ -50,7 +50,7 @@ class RandomisationConfig:
     """The strongest steady push, in N."""
     push_interval: Positive = 15.0
     """Seconds between draws of the push."""
-    kick_speed: NonNegative = 4.5
+    kick_speed: NonNegative = 5.5
     """The largest sudden change of velocity, in m/s. It grows with the command curriculum."""
     kick_interval: Positive = 9.0
     """Mean seconds between kicks."""

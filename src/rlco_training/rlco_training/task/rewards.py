@@ -46,13 +46,13 @@ class RewardConfig:
     long_stance: float = -0.25
     joint_acceleration: float = -1e-7
     action_jerk: float = -0.015
-    torque_chatter: float = -1.2e-3
-    transport: float = -4.5e-3
+    torque_chatter: float = -2.4e-3
+    transport: float = -9e-3
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.37
     air_time_target: NonNegative = 0.21
-    waiver: Share = 0.75
+    waiver: Share = 0.85
     """The share of posture and effort penalties that is waived where the ground under the robot is uneven."""
     first_polish: Share = 0.05
     """Terms that refine a gait start at this share of their weight, so that exploring pays."""
