@@ -26,7 +26,7 @@ def page(survey: Survey) -> str:
     started = datetime.fromtimestamp(survey.start_ns / 1e9, timezone.utc)
     robot = {True: "A simulated Go2", False: "A real Go2", None: "A Go2"}[survey.timeline.simulated]
     signals = survey.signals
-    sections = {
+    sections: dict[str, Sequence[Block]] = {
         "Summary": [Facts(_facts(survey))],
         "Timeline": _timeline(survey),
         "Faults and markers": _close_ups(survey),
