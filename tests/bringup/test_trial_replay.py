@@ -87,7 +87,8 @@ def test_a_plain_bag_tells_the_command_that_was_given_from_another(tmp_path, cap
     right, wrong = (
         trial_json(capsys, "replay", bag, "--policy", DEFAULT_POLICY, "--command", vx, 0, 0) for vx in (0.5, -0.5)
     )
-    assert right["frames"] == "rebuilt" and right["steps"] == pytest.approx(100, abs=2)
+    assert right["frames"] == "rebuilt" and right["steps"] + right["skipped_steps"] == pytest.approx(100, abs=2)
+    assert right["skipped_steps"] == Policy.load(DEFAULT_POLICY).history_length - 1
     assert right["rms_difference"] < 0.02 and right["rms_difference"] < wrong["rms_difference"] / 3
 
 

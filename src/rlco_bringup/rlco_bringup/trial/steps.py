@@ -44,7 +44,9 @@ def rebuilt_steps(bag: Bag, command: Twist | None) -> Iterator[Step]:
             previous = None
             continue
         if previous is None or time - previous.time > _PAUSE:
-            previous = Step(time, 0, -1, np.empty(0), motors["q"])
+            # What came before is unknown, so there is no step 0 to fill the history from.
+            previous = Step(time, 0, 0, np.empty(0), motors["q"])
+            continue
         imu, joints = state["imu_state"], state["motor_state"]
         gravity = -quat2mat(imu["quaternion"])[2]
         twist = command or finite_or_still(Remote.decode(state["wireless_remote"].tobytes()).velocity)
