@@ -19,7 +19,7 @@ STEEP = 15
 """Degrees of incline on which a held pose may slide or topple, so that only the policy can stand there."""
 _LIMP = (Mode.PASSIVE, Mode.DAMP)
 # Seconds of damping before the process may end: if the robot is lying, and whatever its legs say.
-_DAMP_LYING, _DAMP_SINKING = 0.3, 1.5
+_DAMP_LYING, _DAMP_SINKING = 0.3, 2.0
 
 
 class _Goal(NamedTuple):
