@@ -97,7 +97,8 @@ def test_play_drives_resets_and_damps_from_the_browser():
                 expect(tab.locator(".rlco-policy")).to_contain_text(f"refused: {HOSTILE_NAME}: not a whole")
                 click(tab, "DAMP")
                 expect_mode(tab, "damp")
-                assert 0.01 < (scene_brightness(tab) > 170).mean() < 0.5  # A pale robot on dark ground.
+                # A pale robot on dark ground, once the software renderer has drawn it and the camera has caught up.
+                assert any(0.01 < (scene_brightness(tab) > 170).mean() < 0.5 for _ in range(30))
         finally:
             play.send_signal(signal.SIGINT)
     assert play.returncode == 130
