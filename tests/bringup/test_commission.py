@@ -106,7 +106,7 @@ def test_a_wrong_order_or_sign_fails_by_name(miswiring, wrong):
 def test_it_stops_with_limp_legs(on_hanging, reason):
     workshop = Workshop(tasks={Task.HANG: on_hanging})
     assert reason in workshop.findings()["stopped"].result
-    assert workshop.sent[-1] == DAMPING_PAYLOAD and (workshop.go2.conditions.hung or workshop.go2.height < 0.2)
+    assert workshop.sent[-1] == DAMPING_PAYLOAD and (workshop.go2.conditions.hung or workshop.go2.robot.height < 0.2)
 
 
 def test_without_a_robot_it_sends_nothing_and_names_the_cure():

@@ -86,7 +86,8 @@ def test_play_drives_resets_and_damps_from_the_browser():
     with subprocess.Popen([*RLCO, "play", "--port", "0"], stdout=subprocess.PIPE, text=True) as play:
         try:
             with browser() as context:
-                tab = open_tab(context, console_url(play.stdout.readline()), "walk")
+                url = console_url(play.stdout.readline())
+                tab = open_tab(context, url, "walk")
                 expect(tab.locator(".uplot")).to_have_count(4)
                 distance = tab.locator("span", has_text="from the start").locator("b")
                 tab.keyboard.type("iiiiii")
@@ -97,13 +98,11 @@ def test_play_drives_resets_and_damps_from_the_browser():
                 expect(tab.locator(".rlco-policy")).to_contain_text(f"refused: {HOSTILE_NAME}: not a whole")
                 click(tab, "DAMP")
                 expect_mode(tab, "damp")
-                assert any(0.01 < (scene_brightness(tab) > 60).mean() < 0.5 for _ in range(30))  # The robot is drawn.
-                is_pale = 0.01 < (scene_brightness(tab) > 170).mean() < 0.5
+                viewer = open_tab(context, url, "damp", drawing=True)
+                assert any(0.01 < (scene_brightness(viewer) > 170).mean() < 0.5 for _ in range(30))  # A pale robot.
         finally:
             play.send_signal(signal.SIGINT)
     assert play.returncode == 130
-    if not is_pale:
-        pytest.xfail("under software rendering the robot is sometimes drawn dim, for a reason not yet found")
 
 
 @needs_chromium

@@ -52,11 +52,11 @@ def edited(command, edit):
 def test_the_built_in_controller_stands_lies_down_and_falls_silent_when_released():
     robot = SimulatedGo2(Conditions(mode_name="normal"))
     assert run(robot, 1)[1] == 250
-    assert robot.height == STANDING
+    assert robot.robot.height == STANDING
     assert json.loads(robot.switch(CHECK_MODE, "").data)["name"] == "normal"
     assert robot.sport(STAND_DOWN, "").code == OK
     run(robot, 1.5)
-    assert robot.height == LYING
+    assert robot.robot.height == LYING
     assert robot.switch(RELEASE_MODE, "").code == OK
     assert run(robot, 0.2)[1] == 0
     assert json.loads(robot.switch(CHECK_MODE, "").data)["name"] == ""
@@ -67,7 +67,7 @@ def test_the_built_in_controller_stands_lies_down_and_falls_silent_when_released
 def test_a_robot_released_while_standing_drops():
     robot = released()
     run(robot, 1)
-    assert robot.height == LYING
+    assert robot.robot.height == LYING
     assert robot.tally.released_standing
 
 
@@ -109,7 +109,7 @@ def test_a_command_with_a_bad_crc_moves_nothing():
     robot = released()
     state, _ = run(robot, 1, STAND[:-1] + bytes([STAND[-1] ^ 1]))
     assert (robot.tally.bad_crc, robot.tally.accepted) == (500, 0)
-    assert robot.height == LYING
+    assert robot.robot.height == LYING
     assert state["bit_flag"] & wire.COMMAND_TIMEOUT
 
 
@@ -117,9 +117,9 @@ def test_a_command_with_a_bad_crc_moves_nothing():
 def test_when_commands_stop_it_holds_or_goes_slack(behaviour, height):
     robot = released(when_commands_stop=behaviour)
     run(robot, 0.5, STAND)
-    assert robot.height == STANDING
+    assert robot.robot.height == STANDING
     run(robot, 1.5)
-    assert robot.height == height
+    assert robot.robot.height == height
 
 
 def test_a_stop_sentinel_beside_a_gain_asks_for_far_more_than_the_limit():
@@ -132,7 +132,7 @@ def test_the_gpio_bit_cuts_motor_power():
     robot = released()
     robot.receive(edited(STAND, lambda command: command.__setitem__("gpio", 2)))
     run(robot, 1, STAND)
-    assert robot.height == LYING
+    assert robot.robot.height == LYING
 
 
 def test_a_standing_robot_reads_as_a_real_one_does():
@@ -189,7 +189,7 @@ def test_it_can_be_pushed_flipped_and_reset():
     assert robot.robot.rotation[2, 2] < -0.9
     robot.reset()
     run(robot, 0.5)
-    assert robot.height == STANDING
+    assert robot.robot.height == STANDING
 
 
 @pytest.mark.parametrize("world", WORLDS)

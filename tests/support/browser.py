@@ -14,7 +14,8 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
 HOSTILE_NAME = "<img src=x onerror=alert(1)>{1+1}.onnx"
 _FLAGS = "--enable-unsafe-swiftshader --disable-quic --disable-background-networking --disable-component-update"
-# WebGL runs in software here, and would take both cores from the nodes. So it draws only when a test looks.
+# WebGL runs in software here, and would take both cores from the nodes. So a tab draws only if it is to be looked at,
+# and then from the start, because the lighting is drawn once as the page loads.
 _DRAW_ON_DEMAND = """
 window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 200);
 window.cancelAnimationFrame = clearTimeout;
@@ -45,8 +46,10 @@ def browser():
     assert all(url.removeprefix("blob:").startswith(("http://127.0.0.1:", "data:")) for url in requests)
 
 
-def open_tab(context, url, mode):
+def open_tab(context, url, mode, drawing=False):
     tab = context.new_page()
+    if drawing:
+        tab.add_init_script("window.drawing = true")
     tab.goto(f"{url}/?fixedDpr=0.25")
     expect_mode(tab, mode)
     return tab
@@ -66,7 +69,6 @@ def upload(tab, name, data):
 
 def scene_brightness(tab):
     """Of each pixel between the two panels, 0 to 255."""
-    tab.evaluate("window.drawing = true")
     tab.wait_for_timeout(400)
     picture = tab.screenshot(clip={"x": 320, "y": 300, "width": 200, "height": 300})
     return np.array(Image.open(io.BytesIO(picture)).convert("L"))

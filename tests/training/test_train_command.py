@@ -69,6 +69,13 @@ def test_init_fine_tunes_in_a_new_run(flags, tmp_path):
         main([*tune, "--window", "3", "--out", str(tmp_path / "other")])
 
 
+def test_a_fine_tune_starts_no_faster_than_its_checkpoint_ended(flags, tmp_path):
+    main([*flags, "--ppo.learning-rate", "2e-5", "--ppo.target-kl", "0", "0"])
+    tune = ["--init", str(tmp_path / "run"), "--ppo.learning-rate", "1e-2", "--ppo.target-kl", "9", "9"]
+    main([*tune, "--out", str(tmp_path / "tuned")])
+    assert read_metrics(tmp_path / "tuned")[0]["learning_rate"] == pytest.approx(2e-5 * 1.5**2)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -159,7 +166,8 @@ def test_two_ranks_keep_their_weights_and_curricula_in_step(flags, tmp_path):
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
     rendezvous = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
     command = [*torchrun, *rendezvous, "rank.py", *flags, "--iterations", "3", "--task.commands.raise-above", "0.05"]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}, check=True, timeout=300)
+    loopback = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    assert subprocess.check_output(command, cwd=tmp_path, env=loopback, text=True, timeout=300).count("wrote") == 1
     (*first, first_actions), (*second, second_actions) = (torch.load(tmp_path / f"rank{rank}.pt") for rank in (0, 1))
     assert all(map(torch.equal, first, second))
     assert first[2] > 0

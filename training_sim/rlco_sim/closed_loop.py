@@ -99,13 +99,6 @@ class ClosedLoop:
                 after_physics()
 
     @property
-    def twist(self) -> np.ndarray:
-        """The true (vx, vy, wz), in the body frame."""
-        twist = self.robot.velocity_w @ self.robot.rotation
-        twist[2] = self.robot.angular_velocity_b[2]
-        return twist
-
-    @property
     def fallen(self) -> bool:
         """Tipped over, or frozen by a non-finite target."""
         return self.policy_failed or bool(self.robot.rotation[2, 2] < math.cos(FALLEN_TILT))

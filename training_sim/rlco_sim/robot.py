@@ -27,6 +27,19 @@ class Robot:
         self.joint_position, self.joint_speed, self.torque = data.qpos[7:], data.qvel[6:], data.ctrl
         self.rotation = data.xmat[self.base].reshape(3, 3)
 
+    @property
+    def height(self) -> float:
+        """Of the base above the ground."""
+        x, y, z = self.position_w
+        return z - height_at(self.ground, x, y)
+
+    @property
+    def twist(self) -> np.ndarray:
+        """The true (vx, vy, wz), in the body frame."""
+        twist = self.velocity_w @ self.rotation
+        twist[2] = self.angular_velocity_b[2]
+        return twist
+
     def place(self, pose: np.ndarray, x: float = 0.0, y: float = 0.0, yaw: float = 0.0, height: float = 0.34) -> None:
         """At rest, with the base `height` above the ground."""
         mujoco.mj_resetData(self.model, self.data)

@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 
 
 def _ordered(span: tuple[float, float]) -> tuple[float, float]:
-    if span[0] > span[1]:
+    if not span[0] <= span[1]:
         raise ValueError("the low end is above the high end")
     return span
 

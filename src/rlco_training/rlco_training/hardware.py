@@ -1,5 +1,6 @@
 """Where and how a learner runs: device, precision, compilation, CUDA graphs, and its peers under torchrun."""
 
+import atexit
 import os
 import platform
 from collections.abc import Callable
@@ -51,6 +52,8 @@ class Hardware:
         self.dtype = torch.bfloat16 if low else torch.float32
         if distributed.is_torchelastic_launched() and not distributed.is_initialized():
             distributed.init_process_group("nccl" if self.on_cuda else "gloo")
+            # A worker thread that outlives the interpreter aborts the process.
+            atexit.register(distributed.destroy_process_group)
         self.rank, self.ranks = (
             (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
         )
@@ -93,6 +96,11 @@ class Hardware:
         if self.on_cuda:
             return torch.cuda.is_bf16_supported(including_emulation=False)
         return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def is_lead_rank() -> bool:
+    """The one that writes files and speaks."""
+    return not distributed.is_initialized() or distributed.get_rank() == 0
 
 
 def uses_cuda(config: HardwareConfig) -> bool:

@@ -104,7 +104,7 @@ def test_heat_and_a_low_battery_warn_and_then_lie_the_robot_down(field, fine, wa
     assert np.linalg.norm(rig.go2.robot.velocity_w) < 0.2
     rig.inject(**{field: rest})
     rig.run_until(lambda: rig.mode == "damp")
-    assert rig.go2.height < 0.13 and reason in rig.machine.reason and reason in rig.request("stand")[1]
+    assert rig.go2.robot.height < 0.13 and reason in rig.machine.reason and reason in rig.request("stand")[1]
 
 
 def test_walking_carries_on_through_the_tick_wrapping():
@@ -119,7 +119,7 @@ def test_a_policy_that_never_starts_leaves_the_pose_held_and_then_damps():
     rig.tamper = lambda _: None
     rig.request("walk")
     rig.run(0.2)
-    assert rig.mode == "walk" and rig.go2.height > 0.28
+    assert rig.mode == "walk" and rig.go2.robot.height > 0.28
     rig.run_until(lambda: "joint target is stale" in rig.machine.fault, 0.2)
 
 

@@ -30,7 +30,7 @@ def test_the_robot_is_lain_down_and_released_before_the_first_command():
     assert (rig.calls[1].service, rig.calls[1].api_id) == (api.SPORT, api.STAND_DOWN)
     tally = rig.go2.tally
     assert (tally.released_standing, tally.fights, tally.bad_crc) == (False, 0, 0)
-    assert rig.go2.height > 0.28
+    assert rig.go2.robot.height > 0.28
 
 
 @pytest.mark.parametrize(

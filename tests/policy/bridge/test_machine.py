@@ -35,7 +35,7 @@ def test_it_stands_up_smoothly_from_any_sprawl(seed):
     start, rig.sent = rig.go2.robot.joint_position.copy(), rig.sent[-1:]
     rig.run_until(lambda: rig.mode == "stand")
     assert np.abs(np.diff([start, *targets(rig)], axis=0)).max() < 0.02
-    assert rig.go2.height > 0.28 and posture.tilt_degrees(rig.bridge.guards.state) < 10
+    assert rig.go2.robot.height > 0.28 and posture.tilt_degrees(rig.bridge.guards.state) < 10
 
 
 def test_it_refuses_to_stand_upside_down():
@@ -100,7 +100,7 @@ def test_shutdown_on_a_steep_incline_crouches_and_then_damps():
     rig = on_the_slope()
     rig.bridge.shut_down(False, rig.now)
     assert list(modes_until(rig, lambda: rig.bridge.finished)) == ["walk", "lying_down", "damp"]
-    assert rig.go2.height < 0.15 and posture.tilt_degrees(rig.bridge.guards.state) < 40
+    assert rig.go2.robot.height < 0.15 and posture.tilt_degrees(rig.bridge.guards.state) < 40
 
 
 @pytest.mark.parametrize("mode", ["standing_up", "stand", "walk"])
@@ -113,7 +113,7 @@ def test_shutdown_ends_lying_and_damped_and_dismisses_the_watchdog(mode):
     rig.bridge.shut_down(False, rig.now)
     assert "shutting down" in rig.request("stand")[1]
     assert rig.run_until(lambda: rig.bridge.finished) < shutdown.PATIENCE
-    assert rig.go2.height < 0.13 and rig.sent[-1] == DAMPING_PAYLOAD and rig.leases[-1] == 0
+    assert rig.go2.robot.height < 0.13 and rig.sent[-1] == DAMPING_PAYLOAD and rig.leases[-1] == 0
 
 
 def test_an_urgent_shutdown_damps_at_once_and_goes_on_until_the_robot_has_sunk():
@@ -121,7 +121,7 @@ def test_an_urgent_shutdown_damps_at_once_and_goes_on_until_the_robot_has_sunk()
     rig.bridge.shut_down(True, rig.now)
     assert rig.run_until(lambda: rig.sent[-1] == DAMPING_PAYLOAD) < 0.01
     rig.run_until(lambda: rig.bridge.finished)
-    assert rig.go2.height < 0.15
+    assert rig.go2.robot.height < 0.15
 
 
 def test_the_shipped_policy_climbs_stairs_through_the_torque_limit():

@@ -10,8 +10,8 @@ from rlco_policy import go2, messages, wire
 from rlco_policy import unitree_api as api
 from rlco_policy.bridge import link
 from rlco_policy.bridge.core import REQUESTS, Bridge, Outputs
-from rlco_policy.bridge.motors import MotorCommand, limit_torque
-from rlco_policy.bridge.watchdog import SINKING, Watchdog
+from rlco_policy.bridge.motors import SINKING, MotorCommand, limit_torque
+from rlco_policy.bridge.watchdog import Watchdog
 from rlco_policy.remote import DAMP_CHORD, Remote
 
 SEEDED = settings(derandomize=True, deadline=None, database=None)

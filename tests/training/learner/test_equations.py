@@ -37,7 +37,16 @@ def test_k_grows_geometrically_and_stops_at_one():
 
 def test_cost_is_subtracted_before_standardising():
     both = tensor([[1.0, 0], [3, 2], [5, 10]])
-    assert ppo.combined_advantage(both, tensor(0.5)).tolist() == pytest.approx([0, 1, -1])
+    advantage = ppo.combined_advantage(both, tensor(0.5))
+    assert ppo.standardised(advantage, tensor([3.0, 0, -1]), levelling=0).tolist() == pytest.approx([0, 1, -1])
+
+
+@pytest.mark.parametrize(("levelling", "ratio"), [(0, 16), (0.5, 4), (1, 1)])
+def test_levelling_gives_a_calm_state_its_say_beside_a_wild_one(levelling, ratio):
+    advantage, expected_size = tensor([1.6, -1.6, 0.1, -0.1]), tensor([16.0, 16, 1, 1])
+    wild, _, calm, _ = ppo.standardised(advantage, expected_size.log(), levelling).tolist()
+    assert wild / calm == pytest.approx(ratio)
+    assert ppo.spread(tensor([-0.09, 0.0])).tolist() == pytest.approx([0, math.log(0.1)], abs=1e-6)
 
 
 def test_the_surrogate_clips_only_gains():

@@ -6,7 +6,7 @@ from support.training import tiny_trainer
 
 from rlco_policy import frame
 
-ALWAYS = {"policy", "value", "entropy", "sensitivity", "kl"}
+ALWAYS = {"spread", "policy", "value", "entropy", "sensitivity", "kl"}
 CONTRAST = {"diagonal", "off_diagonal", "temporal"}
 PRIVILEGED = {"privileged", "estimation"}
 
@@ -67,6 +67,7 @@ def test_actor_and_critics_share_nothing_and_the_teacher_learns_through_the_rewa
     assert reached_by(trainer, action.square().sum()) == {"actor", "fusion", "history_encoder"}
     assert reached_by(trainer, values[:, 0].sum()) == {"reward_critic", "privileged_encoder", "terrain_encoder"}
     assert reached_by(trainer, values[:, 1].sum()) == {"cost_critic"}
+    assert reached_by(trainer, values[:, 2].sum()) == {"spread_critic"}
 
 
 def test_a_separate_clip_bounds_the_contrastive_gradient():

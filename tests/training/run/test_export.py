@@ -53,7 +53,8 @@ def test_the_same_raw_states_give_the_same_targets_in_the_trainer_and_the_policy
             trainer.rollout.act()
             assert answer["position"] == pytest.approx(task.targets[robot, :12].numpy(), abs=1e-5)
             task.physics.step()
-            if task.settle().ended[robot]:
+            task.settle()
+            if task.age[robot] == 0:
                 node.start()
                 restarts += 1
             task.physics.observe()

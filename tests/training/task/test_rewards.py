@@ -145,13 +145,14 @@ def test_costs_are_the_excess_over_each_limit():
         trunk_force=180,
         leg_gap=0.035,
     )
-    costs = {name: float(value) for name, value in Costs(CostConfig(1, 1, 1, 1, 1))(robots).items()}
+    costs = {name: float(value) for name, value in Costs(CostConfig(*[1] * 6))(robots, torch.tensor(True)).items()}
     expected = {
         "joint_range": 1 - 0.94248,
         "torque": 23 - 20.145,
         "joint_speed": 15 - 12.56,
         "blow": 0.5,
         "leg_crossing": 0.5,
+        "fall": 1,
     }
     assert costs == pytest.approx(expected, rel=1e-4)
 

@@ -116,6 +116,16 @@ def test_falls_and_time_outs_start_new_episodes_with_fresh_histories():
     assert observation.clock[:3, 0].tolist() == pytest.approx([0, 0, 0.08])
 
 
+@pytest.mark.parametrize("cut", [True, False])
+@pytest.mark.parametrize("surprise", [{"commands": {"interval": 0.02}}, {"randomisation": {"kick_interval": 1e-3}}])
+def test_a_surprise_stops_the_return_but_not_the_episode(surprise, cut):
+    task = tiny_trainer(task={"cut_at_surprises": cut, **surprise}).task
+    task.time_left[:] = 100
+    outcome, _ = control_step(task)
+    assert outcome.ended.tolist() == outcome.timed_out.tolist() == [cut] * 32
+    assert task.age.tolist() == [1] * 32
+
+
 @pytest.mark.parametrize("physics", ["fused", "mujoco"])
 def test_a_non_finite_robot_is_reset_and_counted_and_spares_the_update(physics):
     trainer = tiny_trainer(physics=physics)

@@ -44,7 +44,6 @@ _STYLE: dict[Any, Any] = {
 _LINE_STYLES: dict[str, dict[str, Any]] = {
     "line": {},
     "dashed": {"linestyle": "--"},
-    "steps": {"drawstyle": "steps-post"},
     "marked": {"marker": "o", "markersize": 3.5},
     "points": {"linestyle": "", "marker": "o", "markersize": 4.5, "markeredgewidth": 0},
 }
@@ -60,7 +59,7 @@ class Series:
     """Empty to stay out of the legend."""
     x: ArrayLike
     y: ArrayLike
-    style: Literal["line", "dashed", "steps", "marked", "points"] = "line"
+    style: Literal["line", "dashed", "marked", "points"] = "line"
     band: tuple[ArrayLike, ArrayLike] | None = None
     """Lower and upper edges of a shaded interval."""
     colour: int | None = None

@@ -84,7 +84,7 @@ class Playground:
         readings = {
             "speed": f"{np.hypot(*robot.velocity_w[:2]):.1f} m/s",
             "from the start": f"{np.hypot(*robot.position_w[:2]):.1f} m",
-            "body height": f"{self._stack.go2.height:.2f} m",
+            "body height": f"{robot.height:.2f} m",
         }
         alerts = [*filter(None, [machine.refusal]), *self._stack.bridge.warnings(self._stack.go2.now)]
         policy = self._stack.controller.swapper.policy
@@ -101,5 +101,6 @@ class Playground:
 def _motion_of(stack: Lockstep) -> Motion:
     robot = stack.go2.robot
     command = stack.target["frame"][frame.COMMAND] * (stack.machine.mode is Mode.WALK)
-    twist = np.append(robot.velocity_w @ robot.rotation[:, :2], robot.angular_velocity_b[2])
-    return deepcopy(Motion(robot.position_w, robot.quaternion, robot.joint_position, robot.torque, command, twist))
+    return deepcopy(
+        Motion(robot.position_w, robot.quaternion, robot.joint_position, robot.torque, command, robot.twist)
+    )

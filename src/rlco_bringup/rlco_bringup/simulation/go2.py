@@ -11,7 +11,6 @@ from rlco_bringup.simulation.motors import Motors
 from rlco_bringup.simulation.sensors import Sensors
 from rlco_bringup.simulation.worlds import ground_of
 from rlco_policy import go2, wire
-from rlco_sim.ground import height_at
 from rlco_sim.robot import Robot
 
 STEP_MS = 2
@@ -58,12 +57,6 @@ class SimulatedGo2:
         return self.elapsed_ms / 1000
 
     @property
-    def height(self) -> float:
-        """Of the base above the ground."""
-        x, y, z = self.robot.position_w
-        return z - height_at(self.robot.ground, x, y)
-
-    @property
     def conditions(self) -> Conditions:
         return self._conditions
 
@@ -107,7 +100,7 @@ class SimulatedGo2:
         reply = self._built_in.switch(api_id, parameter, self._conditions, self.now - self._commanded_at)
         if was_selected and not self._built_in.selected:
             self._motors.go_slack()
-            self.tally.released_standing |= bool(self.height > _LYING_BELOW and not self._conditions.hung)
+            self.tally.released_standing |= bool(self.robot.height > _LYING_BELOW and not self._conditions.hung)
         return reply
 
     def reset(self) -> None:
@@ -129,7 +122,11 @@ class SimulatedGo2:
 
     def report(self) -> dict[str, object]:
         mode_name = self._conditions.mode_name if self._built_in.selected else ""
-        return {"mode_name": mode_name, "powered": self._motors.powered, "height": self.height, **asdict(self.tally)}
+        return asdict(self.tally) | {
+            "mode_name": mode_name,
+            "powered": self._motors.powered,
+            "height": self.robot.height,
+        }
 
     def _built_in_command(self) -> bytes | None:
         command = self._built_in.command(self.robot.joint_position, self._conditions, self.now)

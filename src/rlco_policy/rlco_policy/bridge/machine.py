@@ -9,7 +9,7 @@ from rlco_policy import go2
 from rlco_policy.bridge import motions, posture
 from rlco_policy.bridge.guards import Guards
 from rlco_policy.bridge.handover import Handover
-from rlco_policy.bridge.motors import DAMPING, MotorCommand, limit_torque
+from rlco_policy.bridge.motors import DAMPING, SINKING, MotorCommand, limit_torque
 from rlco_policy.bridge.walk import Walk
 from rlco_policy.errors import RlcoError
 from rlco_policy.modes import Mode
@@ -18,8 +18,8 @@ from rlco_policy.unitree_api import Call
 STEEP = 15
 """Degrees of incline on which a held pose may slide or topple, so that only the policy can stand there."""
 _LIMP = (Mode.PASSIVE, Mode.DAMP)
-# Seconds of damping before the process may end: if the robot is lying, and whatever its legs say.
-_DAMP_LYING, _DAMP_SINKING = 0.3, 2.0
+_DAMP_LYING = 0.3
+"""Seconds of damping before the process may end, if the robot is already lying."""
 
 
 class _Goal(NamedTuple):
@@ -106,7 +106,7 @@ class ModeMachine:
     def has_shut_down(self, now: float) -> bool:
         if not self._shutting_down or self.mode not in _LIMP:
             return False
-        needed = _DAMP_LYING if posture.is_lying(self._guards.state) else _DAMP_SINKING
+        needed = _DAMP_LYING if posture.is_lying(self._guards.state) else SINKING
         return self.mode is Mode.PASSIVE or now - self._entered_at > needed
 
     def trip(self, fault: str, now: float) -> None:

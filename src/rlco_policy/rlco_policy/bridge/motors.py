@@ -23,6 +23,8 @@ class MotorCommand(NamedTuple):
 
 
 DAMPING = MotorCommand(np.zeros(12), np.zeros(12), np.full(12, 3.0))
+SINKING = 2.0
+"""Seconds of damping in which a standing robot sinks to the ground."""
 
 
 def limit_torque(command: MotorCommand, q: np.ndarray, dq: np.ndarray) -> MotorCommand:

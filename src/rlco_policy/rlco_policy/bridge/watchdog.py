@@ -2,8 +2,8 @@
 
 import math
 
-SINKING = 2.0
-"""Seconds of damping in which a standing robot sinks to the ground."""
+from rlco_policy.bridge.motors import SINKING
+
 _GONE = 1.0
 _OWN_STALL, _CATCH_UP = 0.05, 0.03
 

@@ -10,7 +10,7 @@ import tyro
 
 from rlco_policy.errors import RlcoError
 from rlco_training.config import Config, Preset, fitting_preset, preset
-from rlco_training.hardware import HardwareConfig
+from rlco_training.hardware import HardwareConfig, is_lead_rank
 from rlco_training.run import checkpoint
 from rlco_training.run.training import POLICY, Run, train
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions
@@ -45,7 +45,8 @@ def main(argv: list[str], extensions: Extensions = NO_EXTENSIONS) -> int:
     result = {"policy": str(run.folder / POLICY), "iteration": last.iteration, "samples": last.samples}
     finished = last.iteration >= run.config.iterations
     ending = "" if finished else "; --resume carries on"
-    print(json.dumps(result) if as_json else "wrote {policy} at iteration {iteration}".format(**result) + ending)
+    if is_lead_rank():
+        print(json.dumps(result) if as_json else "wrote {policy} at iteration {iteration}".format(**result) + ending)
     return 0 if finished else 130
 
 

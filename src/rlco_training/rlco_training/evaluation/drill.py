@@ -11,9 +11,8 @@ SECONDS = 6.0
 MOST_ERROR = 0.35
 _SHOVE_AT, _SHOVE_SPEED = 2.0, 0.7
 _TIMES = (0.0, 0.6, 1.8, 2.2, 3.2, 3.7, 4.5, 5.0)
-_COMMANDS = np.repeat([(0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (0.6, 0.0, 0.8), (0.0, 0.5, 0.0), (-0.6, 0.0, -0.5)], 2, 0)[
-    1:-1
-]
+_MOVES = [(0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (0.6, 0.0, 0.8), (0.0, 0.5, 0.0), (-0.6, 0.0, -0.5)]
+_COMMANDS = np.repeat(_MOVES, 2, 0)[1:-1]
 _PLAN = np.transpose([np.interp(np.arange(0, SECONDS, go2.CONTROL_DT), _TIMES, axis) for axis in _COMMANDS.T])
 
 METHOD = (
@@ -38,7 +37,7 @@ class Drill:
         step = len(self._twists)
         if step == round(_SHOVE_AT * go2.CONTROL_RATE_HZ):
             self._trial.shove(_SHOVE_SPEED)
-        self._twists.append(self._trial.loop.twist)
+        self._twists.append(self._trial.robot.twist)
         return _PLAN[step]
 
     def verdict(self) -> Verdict:

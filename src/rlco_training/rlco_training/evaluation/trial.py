@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from rlco_policy import go2
+from rlco_policy.command import MAX_ACCELERATION
 from rlco_policy.policy import Policy
 from rlco_sim.closed_loop import ClosedLoop
-from rlco_sim.ground import FLAT, Ground, height_at
+from rlco_sim.ground import FLAT, Ground
 from rlco_sim.robot import Robot
 from rlco_training.evaluation.conditions import Setup
 
@@ -16,7 +17,6 @@ Twist = Sequence[float]
 Driver = Callable[[float, np.ndarray], Twist]
 """The command, given the time and the trunk's rotation matrix."""
 
-ACCELERATION = 2.0
 _STEERING_GAIN = 1.5
 _STANDING_HEIGHT = 0.18
 _SOFT_SOLREF, _SOFT_SOLIMP = (0.03, 1.0), (0.3, 0.9, 0.03, 0.5, 2.0)
@@ -32,7 +32,7 @@ def on_course(speed: float, heading_deg: float = 0.0) -> Driver:
 
     def drive(time: float, rotation: np.ndarray) -> Twist:
         off_course = math.atan2(rotation[1, 0], rotation[0, 0]) - math.radians(heading_deg)
-        return min(speed, ACCELERATION * time), 0.0, min(max(-_STEERING_GAIN * off_course, -1.0), 1.0)
+        return min(speed, MAX_ACCELERATION * time), 0.0, min(max(-_STEERING_GAIN * off_course, -1.0), 1.0)
 
     return drive
 
@@ -60,14 +60,9 @@ class Trial:
         return self.loop.pilot.time
 
     @property
-    def height(self) -> float:
-        x, y, z = self.robot.position_w
-        return z - height_at(self.robot.ground, x, y)
-
-    @property
     def standing(self) -> bool:
         """Neither tipped over nor lying on its belly."""
-        return not self.loop.fallen and self.height > _STANDING_HEIGHT
+        return not self.loop.fallen and self.robot.height > _STANDING_HEIGHT
 
     def steps(self, seconds: float, driver: Driver, after_physics: Callable[[], None] | None = None) -> Iterator[Twist]:
         """Yields the command after each control step, and ends early once the robot has fallen."""
@@ -80,7 +75,7 @@ class Trial:
 
     def walk(self, seconds: float, driver: Driver) -> np.ndarray:
         """The mean true (vx, vy, wz); time after a fall counts as zero."""
-        total = sum((self.loop.twist for _ in self.steps(seconds, driver)), np.zeros(3))
+        total = sum((self.robot.twist for _ in self.steps(seconds, driver)), np.zeros(3))
         return total / (seconds * go2.CONTROL_RATE_HZ)
 
     def shove(self, speed: float) -> None:

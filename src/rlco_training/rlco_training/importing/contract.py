@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, FiniteFloat
 
 from rlco_policy import frame
 from rlco_policy.policy_format import CommandLimits
+from rlco_training.bounds import Ordered
 
 Signal = Literal[
     "angular_velocity",
@@ -52,16 +53,10 @@ def _is_permutation(motors: list[int]) -> list[int]:
     return motors
 
 
-def _is_ordered(bounds: tuple[float, float]) -> tuple[float, float]:
-    if not bounds[0] <= bounds[1]:
-        raise ValueError("must be [low, high]")
-    return bounds
-
-
 PerJoint = Annotated[list[FiniteFloat], Len(12, 12), BeforeValidator(_for_every_joint)]
 Scale = Annotated[list[FiniteFloat], BeforeValidator(_as_list)]
 MotorIndices = Annotated[list[int], AfterValidator(_is_permutation)]
-LowHigh = Annotated[tuple[float, float], AfterValidator(_is_ordered)]
+LowHigh = Annotated[tuple[float, float], Ordered]
 HistoryLength = Annotated[int, Interval(ge=1, le=frame.MAX_HISTORY)]
 
 

@@ -38,6 +38,8 @@ class Agent(nn.Module):
         self.reward_critic = mlp(critic_inputs, sizes.reward_critic, mirror.SCALAR)
         if method.uses_costs:
             self.cost_critic = mlp(critic_inputs, sizes.cost_critic, mirror.SCALAR)
+        if method.levelling:
+            self.spread_critic = mlp(critic_inputs, sizes.spread_critic, mirror.SCALAR)
         if method.uses_privileged:
             self.privileged_encoder = mlp(PRIVILEGED, sizes.privileged_encoder, latent)
             self.terrain_encoder = mlp(scan, sizes.terrain_encoder, latent)
@@ -63,7 +65,7 @@ class Agent(nn.Module):
         return Inputs(self.student.mirror_history(inputs.history), inputs.phase, self.mirror_truth(inputs.truth))
 
     def appraise(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """[batch, 2] values of reward and cost, and the teacher's latents, which learn through the reward critic."""
+        """[batch, 3] reward value, cost value and `ppo.spread`, and the teacher's latents, taught by the first."""
         if self.method.uses_privileged:
             privileged, scan, _ = inputs.truth.split(self.truth_sizes, 1)
             teacher = torch.cat([self.privileged_encoder(privileged), self.terrain_encoder(scan)], 1).tanh()
@@ -72,4 +74,5 @@ class Agent(nn.Module):
             teacher, seen = inputs.history[:, :0], torch.cat([inputs.history, inputs.phase], 1)
         reward = self.reward_critic(seen)
         cost = self.cost_critic(seen.detach()) if self.method.uses_costs else torch.zeros_like(reward)
-        return torch.cat([reward, cost], 1).float(), teacher
+        spread = self.spread_critic(seen.detach()) if self.method.levelling else torch.zeros_like(reward)
+        return torch.cat([reward, cost, spread], 1).float(), teacher

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from annotated_types import Ge, Le, Len
 
 from rlco_policy.frame import MAX_HISTORY
-from rlco_training.bounds import Positive, Width
+from rlco_training.bounds import Positive, Share, Width
 
 Variant = Literal["baseline", "costnet", "contrasnet", "asymmetricnet", "rlco"]
 Symmetry = Literal["none", "dup", "loss", "phase", "net"]
@@ -22,6 +22,7 @@ class NetworkConfig:
     actor: _Layers = (512, 256, 128)
     reward_critic: _Layers = (512, 256, 128)
     cost_critic: _Layers = (128, 128)
+    spread_critic: _Layers = (32,)
     privileged_encoder: _Layers = (64,)
     terrain_encoder: _Layers = (128,)
     teacher_latent: Width = 16
@@ -41,6 +42,8 @@ class Method:
     """The policy sees frames t - window to t."""
     gait_period: Positive = 0.48
     """Seconds per cycle of the PHASE method's clock."""
+    levelling: Share = 0.7
+    """Advantages are divided by their expected size to this power, so that calm states are heard beside wild ones."""
     network: NetworkConfig = NetworkConfig()
 
     @property

@@ -17,6 +17,8 @@ from rlco_training.learner.student import Decision
 from rlco_training.task.observation import ESTIMATED, ObservationConfig
 from rlco_training.task.sampling import constant, uniform
 
+_SPREAD_WEIGHT = 0.1
+
 
 @dataclass(frozen=True)
 class LossConfig:
@@ -63,16 +65,18 @@ class Objective(nn.Module):
         if method.symmetry == "dup":
             batch = Batch(*map(torch.cat, zip(batch, self._mirrored(batch), strict=True)))
         decision = agent.student.decide(batch.history, batch.phase)
-        values, teacher = agent.appraise(batch.inputs)
+        appraisals, teacher = agent.appraise(batch.inputs)
         mean, log_std = decision.action.float(), agent.student.log_std.repeat(4)
         log_ratio = ppo.log_probability(batch.action, mean, log_std) - batch.log_probability
         part = max(round(on_policy * config.share), 1)
 
         terms: _Terms = {
             "policy": (1.0, ppo.clipped_loss(log_ratio, batch.advantage, self.ppo.clip)),
-            "value": (self.ppo.value_weight, (values - batch.returns).square().sum(1).mean()),
+            "value": (self.ppo.value_weight, (appraisals[:, :2] - batch.returns).square().sum(1).mean()),
             "entropy": (-self.entropy_weight, ppo.entropy(log_std)),
         }
+        if method.levelling:
+            terms["spread"] = _SPREAD_WEIGHT, _mean_square(appraisals[:, 2], batch.spread)
         if method.uses_privileged:
             estimated, latents = decision.estimates[:, : len(ESTIMATED)], decision.estimates[:, len(ESTIMATED) :]
             terms["estimation"] = config.estimation, _mean_square(estimated, batch.truth[:, : len(ESTIMATED)])

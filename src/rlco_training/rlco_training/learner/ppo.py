@@ -12,6 +12,8 @@ from rlco_training.bounds import NonNegative, Positive, Share
 
 _RATE_FACTOR = 1.5
 _RATE_RANGE = (1e-5, 1e-2)
+_USUAL_ADVANTAGE = 0.1
+_LEAST_SPREAD = 0.1
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,19 @@ def advantages(signals: Tensor, values: Tensor, ended: Tensor, timed_out: Tensor
 
 
 def combined_advantage(both: Tensor, k: Tensor) -> Tensor:
-    """Line 24, then standardised."""
-    total = both[..., 0] - k * both[..., 1]
-    return (total - total.mean()) / (total.std() + 1e-8)
+    """Line 24."""
+    return both[..., 0] - k * both[..., 1]
+
+
+def spread(advantage: Tensor) -> Tensor:
+    """The log of an advantage's size, about zero for a usual one."""
+    return (advantage.abs() / _USUAL_ADVANTAGE + _LEAST_SPREAD).log()
+
+
+def standardised(advantage: Tensor, expected_spread: Tensor, levelling: float) -> Tensor:
+    """The divisor depends on the state alone, so the best action in each state stays the same."""
+    levelled = advantage * torch.exp(-levelling * expected_spread.clamp(min=math.log(_LEAST_SPREAD)))
+    return (levelled - levelled.mean()) / (levelled.std() + 1e-8)
 
 
 def log_probability(action: Tensor, mean: Tensor, log_std: Tensor) -> Tensor:

@@ -24,6 +24,7 @@ class Batch(NamedTuple):
     """Whether `next_frame` belongs to the same episode."""
     advantage: Tensor
     returns: Tensor
+    spread: Tensor
 
     @property
     def inputs(self) -> Inputs:
@@ -55,6 +56,7 @@ class Rollout:
             continues=storage(dtype=torch.bool),
             advantage=storage(),
             returns=storage(2),
+            spread=storage(),
         )
         self._signals, self._timed_out = storage(2), storage(dtype=torch.bool)
         self.batch = Batch(*(values.flatten(0, 1) for values in self._steps))
@@ -106,10 +108,12 @@ class Rollout:
             current.copy_(new)
         return newest
 
-    def _score(self, values: Tensor, cost_weight: Tensor) -> None:
-        signals = self._signals
+    def _score(self, appraisals: Tensor, cost_weight: Tensor) -> None:
+        signals, values, expected_spread = self._signals, appraisals[..., :2], appraisals[:-1, :, 2]
         if not self.agent.method.uses_costs:
             signals[..., 1] = 0
         both = ppo.advantages(signals, values, ~self._steps.continues, self._timed_out, self.config)
         self._steps.returns.copy_(both + values[:-1])
-        self._steps.advantage.copy_(ppo.combined_advantage(both, cost_weight))
+        advantage = ppo.combined_advantage(both, cost_weight)
+        self._steps.spread.copy_(ppo.spread(advantage))
+        self._steps.advantage.copy_(ppo.standardised(advantage, expected_spread, self.agent.method.levelling))

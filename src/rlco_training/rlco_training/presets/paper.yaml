@@ -1,5 +1,6 @@
 # The RLCO paper's printed values, and none of our additions. docs/papers.md lists each departure and its reason.
 symmetry: none
+levelling: 0
 ppo:
   target_kl: [0, 0]
   entropy_weight: [0.01, 0.01]
@@ -10,6 +11,7 @@ losses:
   sensitivity: 0
 task:
   end_at_tile_edge: false
+  cut_at_surprises: false
   control: {kp: 30, kd: 0.75, action_scale: 0.25, action_clip: 12, action_filter: 0.8}
   terrain:
     stairs_up: {hardest: 0.23}
@@ -34,7 +36,7 @@ task:
     imu_tilt: 0
     encoder_offset: 0
     kick_speed: 0
-  costs: {blow: 0, leg_crossing: 0}
+  costs: {blow: 0, leg_crossing: 0, fall: 0}
   rewards:
     orientation: -0.2
     height: -1.0

@@ -54,6 +54,8 @@ class Checkpoint:
         levels = self.terrain_levels[torch.arange(count) * len(self.terrain_levels) // count]
         terrain.level.copy_(levels.clamp(max=terrain.config.levels - 1))
         trainer.inherited_iterations = self.iteration + sum(run["iteration"] for run in self.ancestors)
+        if any(trainer.config.ppo.target_kl):  # A beginner's rate would wreck a trained policy before it adapted.
+            trainer.learning_rate.clamp_(max=self.learning_rate)
         trainer.rollout.restart()
 
     def give_progress(self, trainer: Trainer) -> None:

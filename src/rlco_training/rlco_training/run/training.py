@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from rlco_policy.errors import RlcoError
 from rlco_training.config import Config
+from rlco_training.hardware import is_lead_rank
 from rlco_training.learner.trainer import Trainer
 from rlco_training.policy_writer import write_policy
 from rlco_training.run.checkpoint import Checkpoint
@@ -44,7 +45,7 @@ def train(run: Run) -> Checkpoint:
     """Gives the last checkpoint, which is short of the configured iterations if a signal stopped the run."""
     started = time.monotonic()
     trainer = _trainer_for(run)
-    leads = trainer.hardware.rank == 0
+    leads = is_lead_rank()
     with ExitStack() as stack:
         stop = stack.enter_context(_stop_on_signals())
         if leads:

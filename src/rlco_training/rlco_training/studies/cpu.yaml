@@ -1,6 +1,7 @@
 # Laid over the `cpu` preset for every arm of a study, so that even the plain baseline walks within a minute or two:
 # the paper's stiffer control, lower obstacles, no kicks, and a reward that does not change during the run.
 envs: 512
+levelling: 0
 ppo:
   minibatches: 4
   target_kl: [0.02, 0.02]
@@ -8,6 +9,7 @@ ppo:
 losses:
   sensitivity: 0
 task:
+  cut_at_surprises: false
   control: {kp: 30, kd: 0.75, action_scale: 0.25, action_filter: 0.8}
   terrain:
     stairs_up: {hardest: 0.2}
@@ -15,7 +17,7 @@ task:
     ledges: {hardest: 0.2}
   randomisation: {kick_speed: 0}
   commands: {top_speed: 1.5, heading_share: 0.6, turning_share: 0.06, slow_share: 0.15, sprint_share: 0.35}
-  costs: {blow: 40}
+  costs: {blow: 40, fall: 0}
   rewards:
     air_time: 1
     air_time_target: 0.25

@@ -29,6 +29,8 @@ class CostConfig:
     """Per 300 N on the head or trunk, up to three times that."""
     leg_crossing: NonNegative = 3.0
     """When two calves' axes meet, falling to nothing at 7 cm apart."""
+    fall: NonNegative = 100.0
+    """For the step that ends in a fall, which would otherwise be a way out of every other cost."""
 
 
 class Costs(nn.Module):
@@ -37,7 +39,7 @@ class Costs(nn.Module):
         self.config = config
         self.limits = constant(np.array([limits.JOINT_CENTRE, limits.JOINT_REACH, limits.TORQUE, limits.SPEED]))
 
-    def forward(self, robots: Robots) -> dict[str, Tensor]:
+    def forward(self, robots: Robots, fell: Tensor) -> dict[str, Tensor]:
         config, (centre, reach, torque, speed) = self.config, self.limits
         return {
             "joint_range": config.joint_range * _excess(robots.joint_position - centre, reach),
@@ -45,6 +47,7 @@ class Costs(nn.Module):
             "joint_speed": config.joint_speed * _excess(robots.joint_speed, speed),
             "blow": config.blow * ((robots.trunk_force - _HARMLESS_TOUCH_N) / _HARD_BLOW_N).clamp(0, 3),
             "leg_crossing": config.leg_crossing * (1 - robots.leg_gap / _SAFE_LEG_GAP).clamp(min=0),
+            "fall": config.fall * fell,
         }
 
 

@@ -53,7 +53,7 @@ class RandomisationConfig:
     kick_speed: NonNegative = 5.5
     """The largest sudden change of velocity, in m/s. It grows with the command curriculum."""
     kick_interval: Positive = 9.0
-    """Mean seconds between kicks."""
+    """Mean seconds between kicks on flat ground. Elsewhere they are four times as rare, and a quarter as hard."""
 
 
 class Randomiser(nn.Module):
@@ -85,8 +85,8 @@ class Randomiser(nn.Module):
         ):
             replace(target, chosen, values)
 
-    def disturb(self, robots: Robots, age: Tensor, on_flat: Tensor, curriculum: Tensor) -> None:
-        """`age` is in control steps, and `curriculum` runs from 0 to 1."""
+    def disturb(self, robots: Robots, age: Tensor, on_flat: Tensor, curriculum: Tensor) -> Tensor:
+        """Gives which robots were kicked. `age` is in control steps, and `curriculum` runs from 0 to 1."""
         config = self.config
         angle = uniform(age, 0, math.tau)
         direction = torch.stack([angle.cos(), angle.sin()]).T
@@ -94,9 +94,11 @@ class Randomiser(nn.Module):
         replace(robots.push_force_w[:, :2], age % control_steps(config.push_interval) == 0, push)
 
         strongest = config.kick_speed * (_FIRST_KICK_SHARE + (1 - _FIRST_KICK_SHARE) * curriculum)
-        speed = uniform(age, 0, strongest) * torch.where(on_flat, 1.0, _KICK_SHARE_OFF_FLAT)
-        kicked = chance(age, go2.CONTROL_DT / config.kick_interval)
+        share = torch.where(on_flat, 1.0, _KICK_SHARE_OFF_FLAT)
+        kicked = chance(age, share * go2.CONTROL_DT / config.kick_interval)
+        speed = strongest * share * torch.rand_like(age).sqrt()
         robots.velocity_w[:, :2] += direction * (speed * kicked)[:, None]
+        return kicked
 
 
 def control_steps(seconds: float) -> int:

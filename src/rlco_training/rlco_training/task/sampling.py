@@ -8,7 +8,7 @@ def uniform(like: Tensor, low: float | Tensor, high: float | Tensor) -> Tensor:
     return low + (high - low) * torch.rand_like(like)
 
 
-def chance(like: Tensor, share: float) -> Tensor:
+def chance(like: Tensor, share: float | Tensor) -> Tensor:
     return torch.rand_like(like) < share
 
 

@@ -45,6 +45,8 @@ class TaskConfig:
     episode_seconds: Annotated[float, Ge(0.1), Le(120)] = 20.0
     end_at_tile_edge: bool = True
     """End an episode once its obstacles are crossed, so that more of the samples are of obstacles."""
+    cut_at_surprises: bool = True
+    """Treat a kick or a new command as a time-out, so that the actions before it get no blame for it."""
     control: ControlConfig = ControlConfig()
     observation: ObservationConfig = ObservationConfig()
     terrain: TerrainConfig = TerrainConfig()
@@ -72,6 +74,7 @@ class Outcome(NamedTuple):
     signals: Tensor
     """[robots, 2]: reward and cost."""
     ended: Tensor
+    """Whether the return stops here."""
     timed_out: Tensor
     """Ended through no fault of the robot's."""
     tallies: dict[str, Tensor]
@@ -119,15 +122,16 @@ class WalkingTask(nn.Module):
         """Pay for the step just taken, then end and restart episodes."""
         robots = view_robots(self.table)
         step = self._describe(robots)
-        rewards, costs = self._rewards(step), self.costs(robots)
+        lying = (robots.height < _LYING_HEIGHT) & (robots.trunk_force > CONTACT_FORCE)
+        down = (robots.gravity_b[:, 2] > -_FALLEN_UPRIGHTNESS) | lying
+        rewards, costs = self._rewards(step), self.costs(robots, down)
         reward, cost = (sum(terms.values(), torch.zeros_like(self.age)) for terms in (rewards, costs))
         signals = torch.stack([reward.clamp(min=0), cost]).T * go2.CONTROL_DT
         sound = (self.table.sum(0) + signals.sum(1)).isfinite() & (robots.joint_speed.abs().amax(1) < _IMPOSSIBLE_SPEED)
         signals = torch.where(sound[:, None], signals, 0)
         self._remember(step, signals[:, 0])
 
-        lying = (robots.height < _LYING_HEIGHT) & (robots.trunk_force > CONTACT_FORCE)
-        fell = (robots.gravity_b[:, 2] > -_FALLEN_UPRIGHTNESS) | lying | ~sound
+        fell = down | ~sound
         crossed = (self.reached > TERRAIN_LENGTH) & ~self.terrain.on_flat & self.config.end_at_tile_edge
         ended = fell | crossed | (self.time_left <= 0)
         tracking = linear_tracking(step, self.config.rewards.tracking_sigma)
@@ -145,12 +149,14 @@ class WalkingTask(nn.Module):
 
         self.terrain.grade(ended & sound, self.reached, fell, self.commanded)
         self._reset(robots, ended)
-        return Outcome(signals, ended, ended & ~fell, dict(zip(tallies, sums, strict=True), non_finite=(~sound).sum()))
+        kicked = self.randomiser.disturb(robots, self.age, self.terrain.on_flat, self.commands.curriculum.progress)
+        cut = ended | ((kicked | self._command_due) & self.config.cut_at_surprises)
+        return Outcome(signals, cut, cut & ~fell, dict(zip(tallies, sums, strict=True), non_finite=(~sound).sum()))
 
     def observe(self) -> Observation:
         robots, target = view_robots(self.table), self.targets[:, :12]
         yaw = torch.atan2(robots.heading[:, 1], robots.heading[:, 0])
-        self.commands.draw(self.age % control_steps(self.config.commands.interval) == 0, yaw, self.terrain.on_flat)
+        self.commands.draw(self._command_due, yaw, self.terrain.on_flat)
         self.commands.steer(yaw)
         command = self.commands.velocity
         newest = observation.biased_frame(robots, command, target, self.randomiser)
@@ -164,6 +170,10 @@ class WalkingTask(nn.Module):
             observation.privileged_state(robots, self.air_time, self.randomiser),
             observation.scaled_scan(self.scan),
         )
+
+    @property
+    def _command_due(self) -> Tensor:
+        return self.age % control_steps(self.config.commands.interval) == 0
 
     def _describe(self, robots: Robots) -> Step:
         newest, last, before = (self.targets / self.config.control.action_scale).split(12, 1)
@@ -229,4 +239,3 @@ class WalkingTask(nn.Module):
         ):
             replace(memory, chosen, 0.0)
         self.randomiser.draw(robots, chosen)
-        self.randomiser.disturb(robots, self.age, self.terrain.on_flat, self.commands.curriculum.progress)

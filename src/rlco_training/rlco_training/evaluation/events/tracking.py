@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
+from rlco_policy.command import MAX_ACCELERATION
 from rlco_policy.policy import Policy
 from rlco_training.evaluation.conditions import Protocol, Setup
 from rlco_training.evaluation.results import Event, Metric, Plot, Result, curve_of, means
 from rlco_training.evaluation.statistics import mean_of, percent_of, rms
-from rlco_training.evaluation.trial import ACCELERATION, Trial, held_twist, on_course, steady
+from rlco_training.evaluation.trial import Trial, held_twist, on_course, steady
 
 SPEED_ERROR = Metric("speed_error_m_s", "Speed error", "m/s", "lower")
 TURN_ERROR = Metric("turn_error_rad_s", "Turn error", "rad/s", "lower")
@@ -55,7 +56,7 @@ def _tracking(policy: Policy, protocol: Protocol) -> Result:
 
 def _sprint(policy: Policy, setup: Setup, speed: float) -> float:
     trial = Trial(policy, setup)
-    trial.walk(speed / ACCELERATION + 1.0, on_course(speed))
+    trial.walk(speed / MAX_ACCELERATION + 1.0, on_course(speed))
     held = trial.walk(2.0, on_course(speed))[0]
     return held if trial.standing else 0.0
 
