@@ -1,6 +1,6 @@
-# Laid over the `cpu` preset: wider networks for a run of an hour or more.
-iterations: 3600
-envs: 2048
+# Laid over the `cpu` preset: wider networks for a run of some hours.
+iterations: 6000
+envs: 4096
 checkpoint_every: 100
 network:
   history_encoder: [192]
@@ -8,4 +8,4 @@ network:
   reward_critic: [192, 96]
   cost_critic: [64, 32]
 ppo:
-  minibatches: 12
+  minibatches: 16

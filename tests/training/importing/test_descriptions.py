@@ -166,7 +166,7 @@ def test_rl_sars_rate_comes_from_its_base_file(adopted, tmp_path):
         (description(observations={"phase": None}), "needs a period"),
         (description(observations={}), "no observations"),
         (description(action_scale=0), "action scale is zero"),
-        (description(clip_actions=-1), "clip_actions: must be .low, high."),
+        (description(clip_actions=-1), "clip_actions: the low end is above"),
         (description(kp=5000), "kp.0"),
         (description(kd=[1, 2]), "kd"),
         ({}, "joint_order"),

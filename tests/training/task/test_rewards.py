@@ -12,7 +12,7 @@ from rlco_sim.table import ROW_COUNT, view_robots
 from rlco_training.config import preset
 from rlco_training.task.control import ActionFilter, ControlConfig
 from rlco_training.task.costs import CostConfig, Costs
-from rlco_training.task.rewards import RewardConfig, RewardTerm, reward_terms
+from rlco_training.task.rewards import RewardConfig, RewardTerm, obstacle_headway, orientation, reward_terms
 from rlco_training.task.step import Step
 
 
@@ -69,7 +69,7 @@ ADDED = {
     "relative_tracking": 1 - math.sqrt(0.02 / 1.16),
     "broad_linear_tracking": math.exp(-0.25 / 3),
     "headway": 0.7 / 1.01,
-    "obstacle_headway": 0.35 / 1.01,
+    "obstacle_headway": 0.5,
     "leg_contact": 2,
     "hip_offset": 0.1,
     "joint_offset": 0.14,
@@ -107,7 +107,11 @@ def test_each_weight_drives_the_term_of_its_name():
 def test_standing_earns_no_air_time_and_pays_for_fidgeting():
     still = replace(STEP, moving=torch.tensor([False]))
     values = {term.name: float(term.function(still)) for term in reward_terms(RewardConfig())}
-    assert (values["air_time"], values["fidgeting"]) == (0, pytest.approx(2.6))
+    assert (values["air_time"], values["fidgeting"]) == (0, pytest.approx(2 + 0.6 + 3))
+
+
+def test_obstacle_headway_is_in_proportion_up_to_half_speed():
+    assert float(obstacle_headway(replace(STEP, command=row(2, 0, 0)))) == pytest.approx(2 * 1.4 / 4.01 * 0.5)
 
 
 def test_the_total_is_per_second_and_never_negative():
@@ -133,6 +137,11 @@ def test_the_action_filter():
     action_filter = ActionFilter(ControlConfig(action_scale=0.25, action_clip=4, action_filter=0.8))
     target = action_filter(row(1, 9, width=12), action_filter.pose + row(0.5, width=12))
     assert (target - action_filter.pose)[0, :3].tolist() == pytest.approx([0.3, 0.8, 0])
+
+
+def test_orientation_can_ask_for_a_raised_nose():
+    step = replace(STEP, robots=one_robot(gravity_b=[-0.1, 0.2, -1]), command=row(0.5, 0, 0))
+    assert float(orientation(step, nose_up=0.2)) == pytest.approx(0.04)
 
 
 def test_costs_are_the_excess_over_each_limit():

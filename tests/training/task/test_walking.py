@@ -70,14 +70,25 @@ def test_the_push_is_redrawn_every_15_seconds():
 def test_the_terrain_curriculum_has_the_papers_hysteresis(reached, fell, commanded, level):
     terrain = TerrainCurriculum(TerrainConfig(), terrain_kinds(TerrainConfig()), 2)
     terrain.level[:] = 4
-    terrain.grade(torch.tensor([True, False]), *map(torch.tensor, (reached, fell, commanded)))
+    terrain.grade(torch.tensor([True, False]), *map(torch.tensor, (reached, fell, commanded, False)))
     assert terrain.level.tolist() == [level, 4]
+
+
+@pytest.mark.parametrize(("demote_for_blows", "levels"), [(True, [1, 3]), (False, [3, 3])])
+def test_a_crossing_with_a_hard_blow_on_the_way_costs_a_level(demote_for_blows, levels):
+    task = tiny_trainer(task={"terrain": {"demote_for_blows": demote_for_blows}}).task
+    task.terrain.level[:], task.time_left[:] = 2, 2
+    robots_of(task).trunk_force[-2:] = torch.tensor([301.0, 299])
+    task.settle()
+    task.reached[:] = 4
+    control_step(task)
+    assert task.terrain.level[-2:].tolist() == levels
 
 
 def test_graduates_get_random_levels():
     terrain = TerrainCurriculum(TerrainConfig(), terrain_kinds(TerrainConfig()), 2000)
     terrain.level[:] = 9
-    terrain.grade(torch.ones(2000, dtype=torch.bool), *map(torch.tensor, (4.0, False, 9.0)))
+    terrain.grade(torch.ones(2000, dtype=torch.bool), *map(torch.tensor, (4.0, False, 9.0, False)))
     assert terrain.level.unique().tolist() == list(range(10))
 
 
@@ -94,12 +105,18 @@ def test_commands_widen_only_while_tracking_stays_above_the_threshold():
 
 
 def test_commands_cover_their_limits_and_include_standing():
-    task = tiny_trainer(envs=2048).task
+    task = tiny_trainer(envs=2048, task={"commands": {"centred_share": 0}}).task
     task.commands.curriculum.progress.fill_(0.5)
     commands = task.start().history[:, -1, frame.COMMAND]
     limits = torch.tensor([*vars(task.commands.curriculum.limits()).values()])
     assert torch.stack(commands.aminmax(dim=0), 1) == pytest.approx(limits, abs=0.1)
     assert (commands == 0).all(1).float().mean() == pytest.approx(0.08, abs=0.02)
+
+
+def test_commands_include_a_creep_along_one_axis():
+    commands = tiny_trainer(envs=2048).task.start().history[:, -1, frame.COMMAND].abs()
+    creeping = (commands[:, 0] > 0.03) & (commands[:, 0] < 0.25) & (commands[:, 1:] == 0).all(1)
+    assert creeping.sum() > 5
 
 
 def test_falls_and_time_outs_start_new_episodes_with_fresh_histories():

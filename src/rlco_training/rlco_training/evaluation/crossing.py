@@ -10,10 +10,10 @@ from rlco_sim.obstacles import Track
 from rlco_training.evaluation.conditions import Setup
 from rlco_training.evaluation.trace import ForceMeter
 from rlco_training.evaluation.trial import Trial, on_course, steady
+from rlco_training.limits import HARD_BLOW_N
 
 SPEED = 0.8
 STEPS = 8
-HARD_BLOW_N = 300.0
 _RUN_UP = (0.85, 1.15)
 _TIME_LIMIT, _PATIENCE, _STAY_UP = 14.0, 4.0, 1.0
 _HEADWAY = 0.1

@@ -42,7 +42,7 @@ class Method:
     """The policy sees frames t - window to t."""
     gait_period: Positive = 0.48
     """Seconds per cycle of the PHASE method's clock."""
-    levelling: Share = 0.7
+    levelling: Share = 0.5
     """Advantages are divided by their expected size to this power, so that calm states are heard beside wild ones."""
     network: NetworkConfig = NetworkConfig()
 

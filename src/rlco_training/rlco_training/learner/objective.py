@@ -22,15 +22,15 @@ _SPREAD_WEIGHT = 0.1
 
 @dataclass(frozen=True)
 class LossConfig:
-    redundancy: NonNegative = 0.01
+    redundancy: NonNegative = 0.003
     """Weight of L_diag + lambda L_off."""
     off_diagonal: NonNegative = 0.005
     """lambda."""
-    temporal: NonNegative = 0.01
-    privileged: NonNegative = 0.01
+    temporal: NonNegative = 0.003
+    privileged: NonNegative = 0.003
     estimation: NonNegative = 1.0
     """Of velocity and foot contacts."""
-    sensitivity: NonNegative = 1.0
+    sensitivity: NonNegative = 0.3
     """Of the action's change under fresh sensor noise."""
     mirror: NonNegative = 2.0
     """w of the LOSS method."""

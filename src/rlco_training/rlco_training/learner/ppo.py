@@ -26,11 +26,11 @@ class PpoConfig:
     gae_lambda: Share = 0.95
     clip: Positive = 0.2
     learning_rate: Annotated[float, Gt(0), Le(1)] = 1e-3
-    target_kl: tuple[NonNegative, NonNegative] = (0.02, 0.004)
+    target_kl: tuple[NonNegative, NonNegative] = (0.02, 0.003)
     """The learning rate follows this, from the first value to the second over the last half. Zeros fix the rate."""
     gradient_clip: Positive = 1.0
     value_weight: NonNegative = 1.0
-    entropy_weight: tuple[NonNegative, NonNegative] = (0.004, 0.001)
+    entropy_weight: tuple[NonNegative, NonNegative] = (0.008, 0.0)
     """From the first value to the second over the last half of the run."""
     first_cost_weight: Annotated[float, Gt(0), Le(1)] = 0.2
     """k, which grows geometrically to 1."""

@@ -16,6 +16,8 @@ from rlco_training.task.control import ActionFilter, ControlConfig
 from rlco_training.task.observation import ESTIMATED, VELOCITY_SCALE
 from rlco_training.task.sampling import constant
 
+_REST_SIGNAL, _REST_SHARPNESS = 4.0, 15.0
+
 
 class Decision(NamedTuple):
     action: Tensor
@@ -36,7 +38,7 @@ class Student(nn.Module):
 
         self.history_encoder = mlp(self.history_mirror, sizes.history_encoder)
         self.estimator = mlp(latent, sizes.estimator, estimates) if method.uses_privileged else None
-        self.fusion = mlp(mirror.joined(latent, estimates), sizes.fusion)
+        self.fusion = mlp(mirror.joined(latent, estimates, mirror.SCALAR), sizes.fusion)
         self.actor = mlp(mirror.joined(mirror.FRAME, self.phase_mirror, fused), sizes.actor, mirror.JOINTS)
         self.log_std = nn.Parameter(torch.full((3,), math.log(sizes.first_std)))
         """Hip, thigh and calf. Legs share it, so exploration is symmetric."""
@@ -64,9 +66,12 @@ class Student(nn.Module):
         """From a normalised, flattened history."""
         latent = self.history_encoder(history)
         estimates = self.estimator(latent) if self.estimator else latent[:, :0]
-        fused = self.fusion(torch.cat([latent, estimates.detach()], 1) if self.estimator else latent)
+        newest = history[:, -frame.FRAME_SIZE :]
+        # Standing and creeping are different gaits under nearly the same command, so the difference is spelt out.
+        at_rest = _REST_SIGNAL * (1 - (_REST_SHARPNESS * newest[:, frame.COMMAND].abs().sum(1, keepdim=True)).tanh())
+        fused = self.fusion(torch.cat([latent, *([estimates.detach()] if self.estimator else []), at_rest], 1))
         phases = [phase] if self.phase_mirror else []
-        return Decision(self.actor(torch.cat([history[:, -frame.FRAME_SIZE :], *phases, fused], 1)), latent, estimates)
+        return Decision(self.actor(torch.cat([newest, *phases, fused], 1)), latent, estimates)
 
     def forward(self, history: Tensor, clock: Tensor | None = None) -> dict[str, Tensor]:
         """The policy file's outputs, from its inputs."""

@@ -7,6 +7,7 @@ ppo:
 losses:
   redundancy: 1.0
   temporal: 1.0
+  privileged: 0.01
   contrastive_clip: 0.1
   sensitivity: 0
 task:
@@ -14,13 +15,15 @@ task:
   cut_at_surprises: false
   control: {kp: 30, kd: 0.75, action_scale: 0.25, action_clip: 12, action_filter: 0.8}
   terrain:
+    flat_columns: 6
     stairs_up: {hardest: 0.23}
     stairs_down: {hardest: 0.23}
     slope_up: {hardest: 25}
     slope_down: {hardest: 25}
     ledges: {columns: 0}
     graduate_bias: 1
-  commands: {straight_share: 0, top_speed: 2, raise_above: 0.75}
+    demote_for_blows: false
+  commands: {straight_share: 0, cruise_share: 0, centred_share: 0, top_speed: 2, raise_above: 0.75, raise_step: 0.001}
   randomisation:
     friction: [0.2, 3.1]
     restitution: [0.1, 1.0]
@@ -38,11 +41,14 @@ task:
     kick_speed: 0
   costs: {blow: 0, leg_crossing: 0, fall: 0}
   rewards:
+    linear_tracking: 1.0
+    vertical_speed: -1.3
     orientation: -0.2
     height: -1.0
     air_time: 1.0
     air_time_target: 0.25
     height_target: 0.3
+    nose_up: 0
     waiver: 0
     first_polish: 1
     fine_linear_tracking: 0

@@ -7,23 +7,39 @@ ppo:
   target_kl: [0.02, 0.02]
   entropy_weight: [0.004, 0.004]
 losses:
+  redundancy: 0.01
+  temporal: 0.01
+  privileged: 0.01
   sensitivity: 0
 task:
   cut_at_surprises: false
   control: {kp: 30, kd: 0.75, action_scale: 0.25, action_filter: 0.8}
   terrain:
+    flat_columns: 6
+    demote_for_blows: false
     stairs_up: {hardest: 0.2}
     stairs_down: {hardest: 0.2}
     ledges: {hardest: 0.2}
   randomisation: {kick_speed: 0}
-  commands: {top_speed: 1.5, heading_share: 0.6, turning_share: 0.06, slow_share: 0.15, sprint_share: 0.35}
-  costs: {blow: 40, fall: 0}
+  commands:
+    top_speed: 1.5
+    raise_step: 0.001
+    heading_share: 0.6
+    turning_share: 0.06
+    slow_share: 0.15
+    sprint_share: 0.35
+    centred_share: 0
+    cruise_share: 0
+  costs: {blow: 40, leg_crossing: 3, fall: 0}
   rewards:
+    linear_tracking: 1
+    vertical_speed: -1.3
+    orientation: -1.5
+    nose_up: 0
     air_time: 1
     air_time_target: 0.25
     height: -10
     height_target: 0.32
-    obstacle_headway: 0.7
     waiver: 0.75
     first_polish: 0
     polished_at: 10000000

@@ -11,7 +11,7 @@ from rlco_training.bounds import NonNegative, Positive, PositiveSpan, Share
 from rlco_training.task.sampling import chance, constant, per_robot, replace, uniform
 
 _STRAIGHT_WITHIN_RAD = 0.45
-_SLOW_SCALE = 0.25
+_SLOW_SCALE, _SLOW_TURN_SCALE = 0.25, 0.5
 _AVERAGING = 0.1
 
 
@@ -27,20 +27,24 @@ class CommandConfig:
     standing_share: Share = 0.08
     turning_share: Share = 0.08
     """Turning in place."""
-    slow_share: Share = 0.2
+    slow_share: Share = 0.25
+    centred_share: Share = 0.3
+    """Of each axis, left at exactly zero as a stick leaves it."""
     heading_share: Share = 0.4
     """Steered towards a heading, rather than given a turn rate."""
     heading_gain: Positive = 1.0
     straight_share: Share = 0.7
     """Off flat ground: sent forwards, roughly square to the obstacles."""
+    cruise_share: Share = 0.35
+    """On flat ground: sent forwards likewise, or that command alone would foretell an obstacle."""
     straight_speed: PositiveSpan = (0.4, 1.1)
-    sprint_share: Share = 0.3
+    sprint_share: Share = 0.25
     """On flat ground: given a forward speed up to the curriculum's limit."""
-    top_speed: Positive = 4.5
+    top_speed: Positive = 5.0
     """Where the curriculum ends."""
     raise_above: Share = 0.6
     """The moving average of the tracking reward on flat ground, out of its maximum, above which the limit rises."""
-    raise_step: Share = 0.001
+    raise_step: Share = 0.0004
     """Share of the whole curriculum, per iteration."""
 
     def __post_init__(self) -> None:
@@ -81,25 +85,28 @@ class Commands(nn.Module):
 
     def draw(self, chosen: Tensor, yaw: Tensor, on_flat: Tensor) -> None:
         config = self.config
-        vx, vy, wz = (uniform(self.velocity, -1, 1) * self.reach).unbind(1)
+        pushed = ~chance(self.velocity, config.centred_share)
+        vx, vy, wz = (uniform(self.velocity, -1, 1) * self.reach * pushed).unbind(1)
         kind = torch.rand_like(yaw)
         standing = kind < config.standing_share
         in_place = kind < config.standing_share + config.turning_share
         slow = kind < config.standing_share + config.turning_share + config.slow_share
         sprint = ~slow & on_flat & chance(yaw, config.sprint_share)
-        straight = ~in_place & ~on_flat & chance(yaw, config.straight_share)
+        cruise = ~slow & ~sprint & chance(yaw, config.cruise_share)
+        straight = torch.where(on_flat, cruise, ~in_place & chance(yaw, config.straight_share))
 
         scale = torch.where(in_place, 0.0, torch.where(slow, _SLOW_SCALE, 1.0))
         vx = torch.where(sprint, uniform(yaw, 0.3, 1) * self.curriculum.speed_limit, vx * scale)
         vx = torch.where(straight, uniform(yaw, *config.straight_speed), vx)
         vy = vy * torch.where(straight | sprint, 0.1, scale)
+        wz = wz * torch.where(standing, 0.0, torch.where(slow & ~in_place, _SLOW_TURN_SCALE, 1.0))
         square = (yaw / (math.pi / 2)).round() * (math.pi / 2)
         goal = torch.where(straight, square, yaw) + uniform(yaw, -1, 1) * torch.where(
             straight | sprint, _STRAIGHT_WITHIN_RAD, math.pi
         )
-        replace(self.velocity, chosen, torch.stack([vx, vy, wz * ~standing]).T)
+        replace(self.velocity, chosen, torch.stack([vx, vy, wz]).T)
         replace(self.goal_yaw, chosen, goal)
-        replace(self.steered, chosen, (straight | sprint | (~in_place & chance(yaw, config.heading_share))).float())
+        replace(self.steered, chosen, (straight | sprint | (~slow & chance(yaw, config.heading_share))).float())
 
     def steer(self, yaw: Tensor) -> None:
         error = (self.goal_yaw - yaw + math.pi) % math.tau - math.pi

@@ -14,7 +14,7 @@ from rlco_training.task.sampling import constant
 @dataclass(frozen=True)
 class ControlConfig:
     kp: Annotated[float, Gt(0), Le(100)] = 20.0
-    kd: Annotated[float, Gt(0), Le(3)] = 0.5
+    kd: Annotated[float, Gt(0), Le(3)] = 0.35
     action_scale: Positive = 0.35
     """rad per unit of action."""
     action_clip: Positive = 8.0

@@ -11,7 +11,6 @@ from rlco_training.bounds import NonNegative
 from rlco_training.task.sampling import constant
 
 _HARMLESS_TOUCH_N = 30.0
-_HARD_BLOW_N = 300.0
 _SAFE_LEG_GAP = 0.07
 
 
@@ -25,9 +24,9 @@ class CostConfig:
     """Per N m beyond 85 % of the limit."""
     joint_speed: NonNegative = 0.2
     """Per rad/s beyond 80 % of the limit."""
-    blow: NonNegative = 60.0
+    blow: NonNegative = 120.0
     """Per 300 N on the head or trunk, up to three times that."""
-    leg_crossing: NonNegative = 3.0
+    leg_crossing: NonNegative = 15.0
     """When two calves' axes meet, falling to nothing at 7 cm apart."""
     fall: NonNegative = 100.0
     """For the step that ends in a fall, which would otherwise be a way out of every other cost."""
@@ -45,7 +44,7 @@ class Costs(nn.Module):
             "joint_range": config.joint_range * _excess(robots.joint_position - centre, reach),
             "torque": config.torque * _excess(robots.torque, torque),
             "joint_speed": config.joint_speed * _excess(robots.joint_speed, speed),
-            "blow": config.blow * ((robots.trunk_force - _HARMLESS_TOUCH_N) / _HARD_BLOW_N).clamp(0, 3),
+            "blow": config.blow * ((robots.trunk_force - _HARMLESS_TOUCH_N) / limits.HARD_BLOW_N).clamp(0, 3),
             "leg_crossing": config.leg_crossing * (1 - robots.leg_gap / _SAFE_LEG_GAP).clamp(min=0),
             "fall": config.fall * fell,
         }

@@ -50,9 +50,9 @@ class RandomisationConfig:
     """The strongest steady push, in N."""
     push_interval: Positive = 15.0
     """Seconds between draws of the push."""
-    kick_speed: NonNegative = 5.5
+    kick_speed: NonNegative = 6.5
     """The largest sudden change of velocity, in m/s. It grows with the command curriculum."""
-    kick_interval: Positive = 9.0
+    kick_interval: Positive = 5.0
     """Mean seconds between kicks on flat ground. Elsewhere they are four times as rare, and a quarter as hard."""
 
 

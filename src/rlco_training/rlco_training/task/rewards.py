@@ -20,43 +20,45 @@ _LONGEST_SWING = _LONGEST_STANCE = 0.5
 class RewardConfig:
     """Weights are per second. Zero turns a term off."""
 
-    linear_tracking: float = 1.0
+    linear_tracking: float = 1.5
     angular_tracking: float = 0.6
-    vertical_speed: float = -1.3
+    vertical_speed: float = -0.2
     roll_pitch_rate: float = -0.06
-    orientation: float = -1.5
-    height: float = -20.0
+    orientation: float = -4.0
+    height: float = -6.0
     clearance: float = -0.01
     action_rate: float = -0.01
-    air_time: float = 6.0
+    air_time: float = 5.0
     power: float = -2e-5
 
-    fine_linear_tracking: float = 0.5
-    fine_angular_tracking: float = 0.4
-    relative_tracking: float = 1.2
+    fine_linear_tracking: float = 1.5
+    fine_angular_tracking: float = 0.6
+    relative_tracking: float = 2.5
     broad_linear_tracking: float = 0.4
     headway: float = 1.0
-    obstacle_headway: float = 0.9
+    obstacle_headway: float = 3.5
     leg_contact: float = -0.5
     hip_offset: float = -0.4
     joint_offset: float = -0.02
-    fidgeting: float = -0.1
+    fidgeting: float = -0.5
     foot_slip: float = -0.05
     long_swing: float = -0.3
-    long_stance: float = -0.25
+    long_stance: float = -0.8
     joint_acceleration: float = -1e-7
     action_jerk: float = -0.015
-    torque_chatter: float = -2.4e-3
-    transport: float = -9e-3
+    torque_chatter: float = -0.016
+    transport: float = -0.018
 
     tracking_sigma: Positive = 0.25
-    height_target: Positive = 0.37
+    height_target: Positive = 0.385
+    nose_up: Share = 0.25
+    """The sine of the pitch that `orientation` asks for at 1 m/s forwards. It lifts the head over a riser."""
     air_time_target: NonNegative = 0.21
     waiver: Share = 0.85
-    """The share of posture and effort penalties that is waived where the ground under the robot is uneven."""
-    first_polish: Share = 0.05
+    """The share of the terms for posture, effort and fine tracking that is waived where the ground is uneven."""
+    first_polish: Share = 0.02
     """Terms that refine a gait start at this share of their weight, so that exploring pays."""
-    polished_at: Annotated[int, Ge(1)] = 600
+    polished_at: Annotated[int, Ge(1)] = 2000
     """The iteration at which they reach full weight. A fine-tune counts on from its checkpoint."""
 
     def polish(self, iteration: int) -> float:
@@ -82,18 +84,18 @@ def reward_terms(c: RewardConfig) -> list[RewardTerm]:
         RewardTerm(partial(angular_tracking, sigma=c.tracking_sigma), c.angular_tracking),
         RewardTerm(vertical_speed, c.vertical_speed, waived=True),
         RewardTerm(roll_pitch_rate, c.roll_pitch_rate, waived=True),
-        RewardTerm(orientation, c.orientation, waived=True),
+        RewardTerm(partial(orientation, nose_up=c.nose_up), c.orientation, waived=True),
         RewardTerm(partial(height, target=c.height_target), c.height, waived=True),
         RewardTerm(clearance, c.clearance, waived=True),
         RewardTerm(action_rate, c.action_rate),
         RewardTerm(partial(air_time, target=c.air_time_target), c.air_time),
         RewardTerm(power, c.power),
-        RewardTerm(fine_linear_tracking, c.fine_linear_tracking, when="late"),
-        RewardTerm(fine_angular_tracking, c.fine_angular_tracking, when="late"),
-        RewardTerm(relative_tracking, c.relative_tracking, when="late"),
+        RewardTerm(fine_linear_tracking, c.fine_linear_tracking, waived=True, when="late"),
+        RewardTerm(fine_angular_tracking, c.fine_angular_tracking, waived=True, when="late"),
+        RewardTerm(relative_tracking, c.relative_tracking, waived=True, when="late"),
         RewardTerm(broad_linear_tracking, c.broad_linear_tracking),
         RewardTerm(headway, c.headway, when="early"),
-        RewardTerm(obstacle_headway, c.obstacle_headway),
+        RewardTerm(obstacle_headway, c.obstacle_headway, when="late"),
         RewardTerm(leg_contact, c.leg_contact, waived=True),
         RewardTerm(hip_offset, c.hip_offset),
         RewardTerm(joint_offset, c.joint_offset, waived=True),
@@ -125,8 +127,9 @@ def roll_pitch_rate(step: Step) -> Tensor:
     return _squares(step.robots.angular_velocity_b[:, :2])
 
 
-def orientation(step: Step) -> Tensor:
-    return _squares(step.robots.gravity_b[:, :2])
+def orientation(step: Step, nose_up: float) -> Tensor:
+    ahead, left, _ = step.robots.gravity_b.unbind(1)
+    return (ahead + nose_up * step.command[:, 0].clamp(0, 1) * _leisure(step)).square() + left.square()
 
 
 def height(step: Step, target: float) -> Tensor:
@@ -177,7 +180,8 @@ def headway(step: Step) -> Tensor:
 
 
 def obstacle_headway(step: Step) -> Tensor:
-    return headway(step) * step.unevenness
+    """Makes up for the tracking that is waived, or the robot would put off the obstacle. Half speed earns it all."""
+    return (2 * headway(step)).clamp(-1, 1) * step.unevenness
 
 
 def leg_contact(step: Step) -> Tensor:
@@ -193,8 +197,9 @@ def joint_offset(step: Step) -> Tensor:
 
 
 def fidgeting(step: Step) -> Tensor:
-    """At zero command: feet off the ground, and a pose far from standing."""
-    return (2 * (~step.contact).sum(1) + step.pose_offset.abs().sum(1)) * ~step.moving
+    """At zero command: feet off the ground, a pose far from standing, and a lean on level ground."""
+    lean = step.robots.gravity_b[:, :2].abs().sum(1) * (1 - step.unevenness)
+    return (2 * (~step.contact).sum(1) + step.pose_offset.abs().sum(1) + 10 * lean) * ~step.moving
 
 
 def foot_slip(step: Step) -> Tensor:

@@ -20,7 +20,7 @@ class Step:
     steady_error: Tensor
     """[3]: the command less the true vx, vy, wz, smoothed over about a stride."""
     moving: Tensor
-    """Whether the command is other than zero."""
+    """Whether the command is to move at all."""
     pose_offset: Tensor
     """[12]: joint positions less the standing pose."""
     actions: tuple[Tensor, Tensor, Tensor]

@@ -35,18 +35,20 @@ class Slope(Obstacle):
 
 @dataclass(frozen=True)
 class TerrainConfig:
-    flat_columns: Annotated[int, Ge(1), Le(12)] = 6
+    flat_columns: Annotated[int, Ge(1), Le(12)] = 9
     rough: Obstacle = Obstacle(1, 0.12)
     slope_up: Slope = Slope(2, 43)
     slope_down: Slope = Slope(1, 38)
-    stairs_up: Obstacle = Obstacle(6, 0.32)
-    stairs_down: Obstacle = Obstacle(3, 0.44)
+    stairs_up: Obstacle = Obstacle(6, 0.34)
+    stairs_down: Obstacle = Obstacle(3, 0.46)
     ledges: Obstacle = Obstacle(2, 0.38)
     boxes: Obstacle = Obstacle(1, 0.25)
     levels: Annotated[int, Ge(1), Le(20)] = 10
     promote_past: Share = 0.9
     """Share of the 4 m from a tile's centre to its edge."""
     demote_under: Share = 0.6
+    demote_for_blows: bool = True
+    """A hard blow to the head or trunk costs a level, so that robots practise where they can learn to avoid one."""
     graduate_bias: Positive = 2.0
     """Past the top, a robot gets a random level: 1 is uniform, and more favours the hard ones."""
 
@@ -104,11 +106,12 @@ class TerrainCurriculum(nn.Module):
     def tile(self) -> Tensor:
         return self.column * self.config.levels + self.level
 
-    def grade(self, ended: Tensor, reached: Tensor, fell: Tensor, commanded: Tensor) -> None:
+    def grade(self, ended: Tensor, reached: Tensor, fell: Tensor, commanded: Tensor, struck: Tensor) -> None:
         """A robot that was never asked to go far is not demoted for staying near the centre."""
         config = self.config
-        promoted = reached > config.promote_past * TERRAIN_LENGTH
-        demoted = (reached < config.demote_under * TERRAIN_LENGTH) & (fell | (commanded > _SOLID_EFFORT))
+        struck = struck & config.demote_for_blows
+        promoted = (reached > config.promote_past * TERRAIN_LENGTH) & ~struck
+        demoted = ((reached < config.demote_under * TERRAIN_LENGTH) & (fell | (commanded > _SOLID_EFFORT))) | struck
         level = (self.level + promoted.float() - demoted.float()).clamp(min=0)
         drawn = (torch.rand_like(level) ** (1 / config.graduate_bias) * config.levels).floor()
         replace(self.level, ended, torch.where(level < config.levels, level, drawn.clamp(max=config.levels - 1)))

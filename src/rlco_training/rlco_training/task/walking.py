@@ -14,6 +14,7 @@ from rlco_sim.ground import height_at
 from rlco_sim.physics import Physics
 from rlco_sim.table import Robots, view_robots
 from rlco_sim.tiles import TILE_SIDE
+from rlco_training.limits import HARD_BLOW_N
 from rlco_training.task import observation
 from rlco_training.task.commands import CommandConfig, Commands
 from rlco_training.task.control import ControlConfig
@@ -34,8 +35,10 @@ from rlco_training.task.terrain import (
 
 _START_HEIGHT = 0.39
 _START_REACH = 0.45
-_FALLEN_UPRIGHTNESS = math.cos(math.radians(72))
+_FALLEN_UPRIGHTNESS = math.cos(math.radians(60))
+"""Short of the tilt at which the bridge damps the robot."""
 _LYING_HEIGHT = 0.14
+_LEAST_COMMAND = 0.03
 _IMPOSSIBLE_SPEED = 200.0
 _ERROR_SMOOTHING = go2.CONTROL_DT / 0.25
 
@@ -104,6 +107,7 @@ class WalkingTask(nn.Module):
         self.past_speed, self.air_time, self.stance_time = (per_robot(count, size) for size in (12, 4, 4))
         self.age, self.time_left, self.episode_reward = per_robot(count), per_robot(count), per_robot(count)
         self.reached, self.commanded, self.steady_error = per_robot(count), per_robot(count), per_robot(count, 3)
+        self.hardest_blow = per_robot(count)
         self.to(self.table.device)
 
     def start(self) -> Observation:
@@ -147,7 +151,7 @@ class WalkingTask(nn.Module):
         }
         sums = torch.where(sound, torch.stack(list(tallies.values())), 0).sum(1)
 
-        self.terrain.grade(ended & sound, self.reached, fell, self.commanded)
+        self.terrain.grade(ended & sound, self.reached, fell, self.commanded, self.hardest_blow > HARD_BLOW_N)
         self._reset(robots, ended)
         kicked = self.randomiser.disturb(robots, self.age, self.terrain.on_flat, self.commands.curriculum.progress)
         cut = ended | ((kicked | self._command_due) & self.config.cut_at_surprises)
@@ -182,7 +186,7 @@ class WalkingTask(nn.Module):
             robots=robots,
             command=self.commands.velocity,
             steady_error=self.steady_error.lerp(self.commands.velocity - twist, _ERROR_SMOOTHING),
-            moving=self.commands.velocity.abs().sum(1) > 0,
+            moving=self.commands.velocity.abs().sum(1) > _LEAST_COMMAND,
             pose_offset=robots.joint_position - self.pose,
             actions=(newest, last, before),
             torques=(robots.torque, self.past_torques[:, :12], self.past_torques[:, 12:]),
@@ -212,6 +216,7 @@ class WalkingTask(nn.Module):
         self.time_left.sub_(1)
         self.episode_reward.add_(reward)
         self.reached.copy_(torch.maximum(self.reached, robots.position_w[:, :2].abs().amax(1)))
+        self.hardest_blow.copy_(torch.maximum(self.hardest_blow, robots.trunk_force))
         self.commanded.add_(torch.hypot(step.command[:, 0], step.command[:, 1]) * go2.CONTROL_DT)
 
     def _reset(self, robots: Robots, chosen: Tensor) -> None:
@@ -235,6 +240,7 @@ class WalkingTask(nn.Module):
             self.episode_reward,
             self.reached,
             self.commanded,
+            self.hardest_blow,
             self.steady_error,
         ):
             replace(memory, chosen, 0.0)

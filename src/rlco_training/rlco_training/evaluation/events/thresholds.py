@@ -9,6 +9,7 @@ from rlco_training.evaluation import crossing
 from rlco_training.evaluation.conditions import Protocol, Setup
 from rlco_training.evaluation.results import Curve, Event, Metric, Plot, Result
 from rlco_training.evaluation.statistics import Limit
+from rlco_training.limits import HARD_BLOW_N
 
 _TRIALS = 48
 
@@ -41,7 +42,7 @@ def _event(metric: Metric, hardest: float, attempt: Callable, task: str) -> Even
     return Event(metric.label, method, _Search(metric, hardest, attempt))
 
 
-_RULES = f"at {crossing.SPEED} m/s, with no fall and no blow of {crossing.HARD_BLOW_N:g} N to the head or trunk."
+_RULES = f"at {crossing.SPEED} m/s, with no fall and no blow of {HARD_BLOW_N:g} N to the head or trunk."
 
 STAIRS_UP = _event(
     Metric("stairs_up_cm", "Stairs up", "cm", "higher"),
