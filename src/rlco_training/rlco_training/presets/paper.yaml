@@ -39,7 +39,7 @@ task:
     imu_tilt: 0
     encoder_offset: 0
     kick_speed: 0
-  costs: {blow: 0, leg_crossing: 0, fall: 0}
+  costs: {joint_range: 2, blow: 0, leg_crossing: 0, fall: 0}
   rewards:
     linear_tracking: 1.0
     vertical_speed: -1.3

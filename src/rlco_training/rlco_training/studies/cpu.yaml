@@ -30,12 +30,13 @@ task:
     sprint_share: 0.35
     centred_share: 0
     cruise_share: 0
-  costs: {blow: 40, leg_crossing: 3, fall: 0}
+  costs: {joint_range: 2, blow: 40, leg_crossing: 3, fall: 0}
   rewards:
     linear_tracking: 1
     vertical_speed: -1.3
     orientation: -1.5
     nose_up: 0
+    hip_offset: -0.4
     air_time: 1
     air_time_target: 0.25
     height: -10

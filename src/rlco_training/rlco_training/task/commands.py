@@ -27,7 +27,7 @@ class CommandConfig:
     standing_share: Share = 0.08
     turning_share: Share = 0.08
     """Turning in place."""
-    slow_share: Share = 0.25
+    slow_share: Share = 0.3
     centred_share: Share = 0.3
     """Of each axis, left at exactly zero as a stick leaves it."""
     heading_share: Share = 0.4
@@ -35,7 +35,7 @@ class CommandConfig:
     heading_gain: Positive = 1.0
     straight_share: Share = 0.7
     """Off flat ground: sent forwards, roughly square to the obstacles."""
-    cruise_share: Share = 0.35
+    cruise_share: Share = 0.45
     """On flat ground: sent forwards likewise, or that command alone would foretell an obstacle."""
     straight_speed: PositiveSpan = (0.4, 1.1)
     sprint_share: Share = 0.25

@@ -25,7 +25,7 @@ class RewardConfig:
     vertical_speed: float = -0.2
     roll_pitch_rate: float = -0.06
     orientation: float = -4.0
-    height: float = -6.0
+    height: float = -20.0
     clearance: float = -0.01
     action_rate: float = -0.01
     air_time: float = 5.0
@@ -38,16 +38,16 @@ class RewardConfig:
     headway: float = 1.0
     obstacle_headway: float = 3.5
     leg_contact: float = -0.5
-    hip_offset: float = -0.4
+    hip_offset: float = -0.2
     joint_offset: float = -0.02
     fidgeting: float = -0.5
     foot_slip: float = -0.05
     long_swing: float = -0.3
-    long_stance: float = -0.8
+    long_stance: float = -1.0
     joint_acceleration: float = -1e-7
     action_jerk: float = -0.015
     torque_chatter: float = -0.016
-    transport: float = -0.018
+    transport: float = -0.021
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.385
