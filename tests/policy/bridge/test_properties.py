@@ -159,5 +159,13 @@ class AnySequenceOfEvents(RuleBasedStateMachine):
             self.mode, self.asked_to_stand = mode, False
 
 
+def test_a_stall_during_an_urgent_shutdown_still_ends_in_damping():
+    events = AnySequenceOfEvents()
+    events.start(tick=1, opening=1)
+    events.shut_down(urgent=True)
+    events.bridge_stalls(0.5)
+    assert events.bridge.finished and events.last_payload == link.DAMPING_PAYLOAD
+
+
 TestAnySequenceOfEvents = AnySequenceOfEvents.TestCase
 TestAnySequenceOfEvents.settings = settings(SEEDED, max_examples=100, stateful_step_count=25)

@@ -86,9 +86,11 @@ class Bridge:
         self._notice_stall(now)
         self._measure_state_age(now)
         self.machine.step(now)
-        self.finished |= self.machine.has_shut_down(now)
         self._beat(now)
         self._send(now)
+        # Only after sending: a stall can use up the whole wait, and the last word must still be damping.
+        self.finished |= self.machine.has_shut_down(now)
+        self._beat(now)
 
     def _notice_stall(self, now: float) -> None:
         gap = self.guards.link.silence(now) if self._lease else 0.0

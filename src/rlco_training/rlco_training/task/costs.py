@@ -18,7 +18,7 @@ _SAFE_LEG_GAP = 0.07
 class CostConfig:
     """Weights are per second."""
 
-    joint_range: NonNegative = 6.0
+    joint_range: NonNegative = 40.0
     """Per rad beyond 90 % of a joint's range."""
     torque: NonNegative = 0.3
     """Per N m beyond 85 % of the limit."""
