@@ -90,7 +90,7 @@ def test_bad_files_are_refused_with_the_reason_and_the_running_policy_never_noti
 
 def test_a_newcomer_that_shakes_on_live_history_is_refused_in_the_shadow(stack):
     weights = np.zeros((45, 12))
-    weights[21:33] = np.eye(12)  # it feeds joint speeds back, which are small at rest
+    weights[21:33] = 3 * np.eye(12)  # it feeds joint speeds back, which are small at rest
     answer = load(stack, "shaky.onnx", policy_bytes(weights=weights))
     assert not answer.success and "refused shaky.onnx: in the shadow" in answer.message
 

@@ -14,8 +14,7 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
 HOSTILE_NAME = "<img src=x onerror=alert(1)>{1+1}.onnx"
 _FLAGS = "--enable-unsafe-swiftshader --disable-quic --disable-background-networking --disable-component-update"
-# WebGL runs in software here, and would take both cores from the nodes. So a tab draws only if it is to be looked at,
-# and then from the start, because the lighting is drawn once as the page loads.
+# WebGL runs in software here, and would take both cores from the nodes. So a tab draws only if it is to be looked at.
 _DRAW_ON_DEMAND = """
 window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 200);
 window.cancelAnimationFrame = clearTimeout;

@@ -23,7 +23,9 @@ class Scene:
         self._scene = scene = server.scene
         server.initial_camera.position, server.initial_camera.look_at = (-0.55, -1.9, 0.7), (0.2, 0.0, 0.0)
         server.initial_camera.fov = np.radians(50)
-        scene.configure_environment_map("city", environment_intensity=0.45)
+        # A plain light, since viser's environment map does not always take effect.
+        scene.configure_environment_map(None)
+        scene.add_light_hemisphere("/sky", intensity=1.6, sky_color=(255, 255, 255), ground_color=(190, 195, 210))
         scene.configure_fog(3.0, 12.0, color=_FOG)
         scene.set_background_image(np.full((1, 1, 3), looks.SKY, np.uint8), format="png")
         self._world = scene.add_frame("/world", show_axes=False)
