@@ -24,9 +24,10 @@ def test_a_policy_that_aims_wildly_at_rest_is_refused():
 
 
 def test_a_file_that_would_pause_control_while_it_loads_cannot_be_hot_swapped():
-    data = policy_bytes(provenance={"padding": [{}] * 10_000_000})  # one long call into the JSON parser
+    data = policy_bytes(provenance={"padding": [{}] * 5_000_000})  # one long call into the JSON parser
     with pytest.raises(RlcoError, match="would pause control"):
-        examination.examine(data, "padded.onnx", "cpu", hot_swap=True)
+        # Not in this process, where the garbage-collection hook of Hypothesis would break the call up.
+        vet(data, "padded.onnx", hot_swap=True)
 
 
 @pytest.mark.parametrize(("number", "reason"), [(signal.SIGKILL, "crashed"), (signal.SIGALRM, "never finished")])
