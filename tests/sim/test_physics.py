@@ -123,6 +123,24 @@ def test_joints_stop_at_their_limits():
     assert difference(fused, reference, ["joint_position"]) < STANDING_TOLERANCE
 
 
+def test_feet_that_are_driven_together_stop_at_each_other():
+    target = go2.STANDING_POSE + np.tile([0.8, 0, 0, -0.8, 0, 0], 2)
+    fused, reference = run(both(position_w=(0, 0, 9), target=target, joint_friction=0), 0.16)
+    assert np.abs(fused.joint_position - target).max() > 0.3
+    assert difference(fused, reference, ["joint_position", "position_w", "leg_gap"]) < STANDING_TOLERANCE
+
+
+def test_calves_never_pass_through_each_other_however_the_legs_flail():
+    rng, physics = np.random.default_rng(0), Physics(256, [FLAT], (8, 8))
+    physics.robots.position_w[:, 2] = 50
+    gaps = []
+    for _ in range(10):
+        physics.robots.target[:] = rng.uniform(go2.JOINT_LOWER, go2.JOINT_UPPER, (256, 12))
+        gaps += [run([physics], 0.02)[0].leg_gap.copy() for _ in range(10)]
+    assert np.mean(np.array(gaps) < 2.1 * go2.FOOT.radius) > 0.02
+    assert np.min(gaps) > go2.FOOT.radius
+
+
 def test_flattened_feet_resist_the_calves_rolling_in_a_squat():
     def front_thigh(patch):
         pair = both(foot_patch=patch)

@@ -30,6 +30,10 @@ def height_at(ground: Ground, x: float, y: float) -> float:
     return float(max(tops, default=-np.inf))
 
 
+def steepest_grade(ground: Ground) -> float:
+    return max(float(np.hypot(*slab.slope)) for slab in ground)
+
+
 def corners(slab: Slab, bottom: float) -> np.ndarray:
     """[8, 3]: the top four, then the four beneath them."""
     top = np.array([(x, y, slab.top(x, y)) for x in slab.x for y in slab.y])

@@ -20,7 +20,7 @@ _LEAST_UPRIGHT_FLOOR = 0.7
 
 
 class MujocoPhysics(Physics):
-    """Legs collide with each other here. Only flat tiles continue past their rim."""
+    """Only flat tiles continue past their rim."""
 
     @cached_property
     def _world(self) -> Callable[[int], "_World"]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rlco_sim.kernel import dynamics, joints, solver
 from rlco_sim.kernel.algebra import quaternion_rotation, turned
+from rlco_sim.kernel.calves import approaches
 from rlco_sim.kernel.collision import Tile
 from rlco_sim.kernel.contacts import find_contacts
 from rlco_sim.kernel.kinematics import place_legs
@@ -62,7 +63,8 @@ def _integrate(robots: Robots, tile: Tile, motor_torque: np.ndarray) -> tuple[_S
         for leg, contact in enumerate(kind)
     ]
     patches = [solver.patch(robots, factored, legs, leg) for leg in range(4)]
-    change, forces = solver.solve(constraints, patches, factored.free_change)
+    clashes = [solver.clash(robots, factored, legs, approach) for approach in approaches(legs)]
+    change, forces = solver.solve(constraints, patches, clashes, factored.free_change)
     base_change, joint_change = factored.unwhitened(change)
 
     velocity = robots.velocity_w + rotation @ base_change[3:]

@@ -7,14 +7,14 @@ import numpy as np
 
 from rlco_policy import go2
 from rlco_sim.kernel.algebra import cross, norm, normalised, quaternion_rotation, vector
+from rlco_sim.kernel.calves import approaches
 from rlco_sim.kernel.collision import Tile
 from rlco_sim.kernel.kinematics import Leg, place_legs
-from rlco_sim.kernel.lanes import Lane, clip, maximum, minimum
+from rlco_sim.kernel.lanes import Lane, maximum, minimum
 from rlco_sim.table import Robots
 
 _UNDER_THE_BODY = [(x, y) for x in (-0.25, -0.08, 0.08, 0.25) for y in (-0.1, 0.1)]
 _AROUND_THE_BODY = [(-0.45, 0.0), (0.45, 0.0), (0.0, -0.25), (0.0, 0.25)]
-_NEIGHBOURING_LEGS = ((0, 1), (2, 3), (0, 2), (1, 3))
 
 
 def sense(robots: Robots, tile: Tile) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def sense(robots: Robots, tile: Tile) -> dict[str, Any]:
         "foot_clearance": [foot[2] - go2.FOOT.radius - tile.height(foot) for foot in feet_w],
         "foot_height_b": [leg.foot[2] for leg in legs],
         "foot_speed": [norm(velocity[:2]) for velocity in foot_velocities],
-        "leg_gap": reduce(minimum, [_calf_distance(legs[a], legs[b]) for a, b in _NEIGHBOURING_LEGS]),
+        "leg_gap": reduce(minimum, [norm(approach.apart_b) for approach in approaches(legs)]),
     }
 
 
@@ -48,14 +48,3 @@ def ground_at(position_w: np.ndarray, heading: np.ndarray, offset: np.ndarray, t
 def _foot_velocity_w(robots: Robots, rotation: np.ndarray, index: int, leg: Leg) -> np.ndarray:
     of_joints = robots.joint_speed.reshape(4, 3)[index] @ leg.axes
     return robots.velocity_w + rotation @ (of_joints[3:] + cross(of_joints[:3] + robots.angular_velocity_b, leg.foot))
-
-
-def _calf_distance(a: Leg, b: Leg) -> Lane:
-    """Between the two segments from knee to foot."""
-    knee_a, knee_b = a.poses[-1].origin, b.poses[-1].origin
-    along_a, along_b, apart = a.foot - knee_a, b.foot - knee_b, knee_a - knee_b
-    length2, overlap, on_a, on_b = along_a @ along_a, along_a @ along_b, along_a @ apart, along_b @ apart
-    share_a = clip((overlap * on_b - length2 * on_a) / (length2 * length2 - overlap * overlap + 1e-8), 0.0, 1.0)
-    share_b = clip((overlap * share_a + on_b) / length2, 0.0, 1.0)
-    share_a = clip((overlap * share_b - on_a) / length2, 0.0, 1.0)
-    return norm(apart + along_a * share_a - along_b * share_b)

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlco_policy import go2
 from rlco_sim.kernel.algebra import cross, force_at, norm, normalised, vector
+from rlco_sim.kernel.calves import Approach
 from rlco_sim.kernel.contacts import Contact
 from rlco_sim.kernel.dynamics import Dynamics, Motion
 from rlco_sim.kernel.kinematics import Leg
@@ -17,6 +19,8 @@ _RECOVERY_TIME = 0.025
 _MAX_RECOVERY_SPEED = 1.0
 _LEAST_BOUNCING_SPEED = 0.5
 _FRICTION_RELAXATION = 1.6
+_CLASH_SOFTNESS = 0.05
+"""Bounds the step where no joint can part two calves."""
 
 
 class Constraint(NamedTuple):
@@ -43,10 +47,21 @@ class Patch(NamedTuple):
     reach: np.ndarray
 
 
+class Clash(NamedTuple):
+    """The one frictionless row that keeps two calves apart."""
+
+    legs: list[int]
+    on_base: np.ndarray
+    on_legs: np.ndarray
+    velocity_error: Lane
+    step: Lane
+
+
 class _Solution(NamedTuple):
     change: Motion
     impulses: np.ndarray
     twists: np.ndarray
+    shoves: np.ndarray
 
 
 def constrain(
@@ -74,18 +89,34 @@ def patch(robots: Robots, dynamics: Dynamics, legs: list[Leg], leg: int) -> Patc
     return Patch(on_base, on_leg, spin, 1 / mobility, np.array(PATCH_REACH) * robots.foot_patch)
 
 
-def solve(constraints: list[Constraint], patches: list[Patch], free_change: Motion) -> tuple[Motion, np.ndarray]:
+def clash(robots: Robots, dynamics: Dynamics, legs: list[Leg], approach: Approach) -> Clash:
+    """Each calf is taken to be as thick as its foot."""
+    pair, force = list(approach.legs), force_at(approach.point_b, normalised(approach.apart_b))
+    joint_rows = np.array([legs[pair[0]].axes @ force, legs[pair[1]].axes @ -force])
+    speed = (joint_rows * robots.joint_speed.reshape(4, 3)[pair]).sum()
+    wanted = _resting_speed(norm(approach.apart_b) - 2 * go2.FOOT.radius)
+    base_parts, leg_parts = zip(*map(dynamics.whitened, pair, np.zeros((2, 6)), joint_rows), strict=True)
+    on_base, on_legs = np.sum(base_parts, 0), np.array(leg_parts)
+    mobility = on_base @ on_base + (on_legs * on_legs).sum()
+    return Clash(pair, on_base, on_legs, speed - wanted, 1 / (mobility + _CLASH_SOFTNESS))
+
+
+def solve(
+    constraints: list[Constraint], patches: list[Patch], clashes: list[Clash], free_change: Motion
+) -> tuple[Motion, np.ndarray]:
     """The change of velocity, and each contact's normal force. The last four constraints are the feet's."""
 
     def sweep(solution: _Solution) -> _Solution:
-        (base, legs), impulses, twists = solution
+        (base, legs), impulses, twists, shoves = solution
+        for index, pair in enumerate(clashes):
+            base, legs[pair.legs], shoves[index] = _relax_clash(pair, base, legs[pair.legs], shoves[index])
         for leg, foot in enumerate(patches):
             base, legs[leg], twists[leg] = _relax_patch(foot, base, legs[leg], twists[leg], impulses[leg - 4, 0])
         for index, contact in enumerate(constraints):
             base, legs[contact.leg], impulses[index] = _relax(contact, base, legs[contact.leg], impulses[index])
-        return _Solution(Motion(base, legs), impulses, twists)
+        return _Solution(Motion(base, legs), impulses, twists, shoves)
 
-    start = _Solution(free_change, np.zeros((len(constraints), 3)), np.zeros((4, 3)))
+    start = _Solution(free_change, np.zeros((len(constraints), 3)), np.zeros((4, 3)), np.zeros(len(clashes)))
     solution = repeat(_SWEEPS, sweep, start, like=free_change.base[0])
     return solution.change, solution.impulses[:, 0] / PHYSICS_DT
 
@@ -105,9 +136,13 @@ def _tangents(normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return first, cross(normal, first)
 
 
+def _resting_speed(gap: Lane) -> Lane:
+    """The least separating speed: a gap may close exactly, and a penetration recovers."""
+    return where(gap > 0, -gap / PHYSICS_DT, minimum(-gap / _RECOVERY_TIME, _MAX_RECOVERY_SPEED))
+
+
 def _wanted_normal_speed(gap: Lane, speed: Lane, restitution: Lane) -> Lane:
-    """The least separating speed: a gap may close exactly, a penetration recovers, and a hard landing bounces."""
-    resting = where(gap > 0, -gap / PHYSICS_DT, minimum(-gap / _RECOVERY_TIME, _MAX_RECOVERY_SPEED))
+    resting = _resting_speed(gap)
     bounces = (speed < -_LEAST_BOUNCING_SPEED) & (gap + speed * PHYSICS_DT < 0) & (restitution > 0)
     return where(bounces, maximum(resting, -restitution * speed), resting)
 
@@ -124,6 +159,11 @@ def _relax(
     tangent = tangent * minimum(c.friction * normal / norm(tangent), 1.0)
     added = tangent - impulse[1:]
     return base + added @ c.on_base[1:], leg + added @ c.on_leg[1:], vector(normal, *tangent)
+
+
+def _relax_clash(c: Clash, base: np.ndarray, legs: np.ndarray, shove: Lane) -> tuple[np.ndarray, np.ndarray, Lane]:
+    relaxed = maximum(shove - (c.velocity_error + c.on_base @ base + (c.on_legs * legs).sum()) * c.step, 0.0)
+    return base + c.on_base * (relaxed - shove), legs + c.on_legs * (relaxed - shove), relaxed
 
 
 def _relax_patch(
