@@ -152,7 +152,7 @@ from rlco_training.learner.trainer import Trainer
 
 def iterate(self, plain=Trainer.iterate):
     metrics = plain(self)
-    shared = [self.weights.vector, self.learning_rate, *self.task.commands.curriculum.buffers()]
+    shared = [self.weights.vector, self.optimiser.learning_rate, *self.task.commands.curriculum.buffers()]
     torch.save([*shared, self.rollout.batch.action], f"rank{os.environ['RANK']}.pt")
     return metrics
 

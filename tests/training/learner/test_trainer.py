@@ -70,13 +70,15 @@ def test_actor_and_critics_share_nothing_and_the_teacher_learns_through_the_rewa
     assert reached_by(trainer, values[:, 2].sum()) == {"spread_critic"}
 
 
-def test_a_separate_clip_bounds_the_contrastive_gradient():
+def test_a_separate_clip_bounds_the_contrastive_gradient(monkeypatch):
     heavy = {"redundancy": 1e4, "temporal": 1e4}
     norms = []
     for clip in (0, 1e-3):
         trainer = tiny_trainer(losses=heavy | {"contrastive_clip": clip}, ppo={"gradient_clip": 1e3})
+        gradients = []
+        monkeypatch.setattr(trainer.optimiser, "step", gradients.append)
         trainer.iterate()
-        norms.append(trainer.weights.vector.grad.norm())
+        norms.append(gradients[-1].norm())
     assert norms[1] < 10 < 999 < norms[0]
 
 
@@ -113,7 +115,7 @@ def test_an_iteration_reads_no_value_back_until_it_reports(monkeypatch):
     """A CUDA graph cannot capture a read."""
     trainer = tiny_trainer(ppo={"epochs": 2})
     trainer.iterate()
-    monkeypatch.setattr(trainer.optimiser, "step", lambda: None)
+    monkeypatch.setattr(torch.optim.Adam, "step", lambda _: None)  # capturable only on CUDA
     with torch.profiler.profile() as profile:
         trainer._collect(), trainer._epoch()
     # Only the CPU's own `std` reads a value back inside itself.

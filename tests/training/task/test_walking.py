@@ -19,6 +19,7 @@ NOMINAL = {
     "kick_interval": 0.2,
 }
 QUIET = dict.fromkeys(("gyro_noise", "gravity_noise", "position_noise", "speed_noise"), 0)
+NOT_DRAWN = {"push_interval", "kick_interval", "slope_grip"}
 SENSED_ONLY = ("gyro_bias", "imu_tilt")
 
 
@@ -38,12 +39,19 @@ def test_without_randomisation_a_seed_repeats_exactly(nominal):
     assert torch.equal(after_a_wiggle().history, nominal.history)
 
 
-@pytest.mark.parametrize("name", [name for name in vars(RandomisationConfig()) if not name.endswith("interval")])
+@pytest.mark.parametrize("name", sorted(vars(RandomisationConfig()).keys() - NOT_DRAWN))
 def test_each_randomised_quantity_has_an_effect(nominal, name):
     varied = after_a_wiggle(**{name: getattr(RandomisationConfig(), name)})
     motion = (varied.true_frame - nominal.true_frame).abs().max()
     assert motion == 0 if name in SENSED_ONLY else motion > 0.01
     assert (varied.history - nominal.history).abs().max() > 0.01
+
+
+@pytest.mark.parametrize(("grip", "on_slope"), [(0, 0.3), (1.2, 1.2)])
+def test_a_slope_has_the_friction_to_be_climbed(grip, on_slope):
+    terrain = {"levels": 1, "stairs_up": {"columns": 0}, "slope_up": {"columns": 1, "hardest": 45}}
+    task = tiny_trainer(task={"terrain": terrain, "randomisation": {"friction": (0.3, 0.3), "slope_grip": grip}}).task
+    assert robots_of(task).friction.tolist() == pytest.approx([0.3] * 16 + [on_slope] * 16)
 
 
 def test_the_push_is_redrawn_every_15_seconds():
@@ -127,7 +135,7 @@ def test_falls_and_time_outs_start_new_episodes_with_fresh_histories():
     robots_of(task).quaternion[0] = torch.tensor([0.0, 1, 0, 0])
     task.time_left[1] = 1
     outcome, observation = control_step(task)
-    assert (outcome.ended[:3].tolist(), outcome.timed_out[:3].tolist()) == ([True, True, False], [False, True, False])
+    assert (outcome.cut[:3].tolist(), outcome.timed_out[:3].tolist()) == ([True, True, False], [False, True, False])
     assert (observation.history[:2] == observation.history[:2, -1:]).all()
     assert observation.history[0, -1, frame.PREVIOUS_TARGET].numpy() == pytest.approx(go2.STANDING_POSE)
     assert observation.clock[:3, 0].tolist() == pytest.approx([0, 0, 0.08])
@@ -139,7 +147,7 @@ def test_a_surprise_stops_the_return_but_not_the_episode(surprise, cut):
     task = tiny_trainer(task={"cut_at_surprises": cut, **surprise}).task
     task.time_left[:] = 100
     outcome, _ = control_step(task)
-    assert outcome.ended.tolist() == outcome.timed_out.tolist() == [cut] * 32
+    assert outcome.cut.tolist() == outcome.timed_out.tolist() == [cut] * 32
     assert task.age.tolist() == [1] * 32
 
 

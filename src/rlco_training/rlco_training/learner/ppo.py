@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 import torch
 from annotated_types import Ge, Gt, Le
@@ -25,9 +25,13 @@ class PpoConfig:
     discount: Share = 0.99
     gae_lambda: Share = 0.95
     clip: Positive = 0.2
+    optimiser: Literal["adam", "muon"] = "adam"
+    """Muon learns more from each sample, at some fifteen matrix products a layer and step."""
     learning_rate: Annotated[float, Gt(0), Le(1)] = 1e-3
     target_kl: tuple[NonNegative, NonNegative] = (0.02, 0.003)
     """The learning rate follows this, from the first value to the second over the last half. Zeros fix the rate."""
+    critic_rate: Share = 0.0
+    """The least learning rate of the networks that only training needs, which the KL does not concern."""
     gradient_clip: Positive = 1.0
     value_weight: NonNegative = 1.0
     entropy_weight: tuple[NonNegative, NonNegative] = (0.008, 0.0)
@@ -47,12 +51,12 @@ def late_blend(ends: tuple[float, float], progress: float) -> float:
     return ends[0] + (ends[1] - ends[0]) * max(2 * progress - 1, 0)
 
 
-def advantages(signals: Tensor, values: Tensor, ended: Tensor, timed_out: Tensor, config: PpoConfig) -> Tensor:
+def advantages(signals: Tensor, values: Tensor, cut: Tensor, timed_out: Tensor, config: PpoConfig) -> Tensor:
     """Lines 10-18, for reward and cost at once: signals [T, N, 2], values [T + 1, N, 2], flags [T, N].
 
     After a time-out the next state belongs to a new episode, so the last state's own value stands in for it.
     """
-    going_on = ~ended[..., None]
+    going_on = ~cut[..., None]
     following = values[1:] * going_on + values[:-1] * timed_out[..., None]
     errors = signals + config.discount * following - values[:-1]
     result = [errors[-1]]

@@ -21,7 +21,7 @@ class Batch(NamedTuple):
     log_probability: Tensor
     next_frame: Tensor
     continues: Tensor
-    """Whether `next_frame` belongs to the same episode."""
+    """Whether the return runs on into `next_frame`."""
     advantage: Tensor
     returns: Tensor
     spread: Tensor
@@ -75,7 +75,7 @@ class Rollout:
             self.task.physics.observe()
             steps.next_frame[t] = self._observe()
             steps.continues[t], self._timed_out[t], self._signals[t] = (
-                ~outcome.ended,
+                ~outcome.cut,
                 outcome.timed_out,
                 outcome.signals,
             )

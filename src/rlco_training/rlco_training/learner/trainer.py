@@ -1,5 +1,7 @@
 """One iteration of RLCO: a rollout, some epochs, and the schedules."""
 
+from functools import reduce
+
 import torch
 from torch import Tensor
 
@@ -8,6 +10,7 @@ from rlco_training.hardware import Hardware
 from rlco_training.learner import ppo
 from rlco_training.learner.agent import Agent, Inputs
 from rlco_training.learner.objective import Losses, Objective
+from rlco_training.learner.optimiser import Optimiser
 from rlco_training.learner.rollout import Batch, Rollout
 from rlco_training.learner.weights import Weights, clipped
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions, WalkingTask
@@ -27,10 +30,7 @@ class Trainer:
         self.task = WalkingTask(config.task, config.envs, config.frames, hardware.back_end(), extensions, config.seed)
         self.rollout = Rollout(self.task, self.agent, config.ppo, hardware)
         self.objective = Objective(self.agent, config.ppo, config.losses, config.task.observation).to(device)
-        self.learning_rate = torch.tensor(config.ppo.learning_rate, device=device)
-        self.optimiser = torch.optim.Adam(
-            [self.weights.vector], self.learning_rate, fused=True, capturable=hardware.on_cuda
-        )
+        self.optimiser = Optimiser(self.weights, config.ppo, hardware)
         self.iteration = self.inherited_iterations = 0
         self._cost_weight, self._target_kl = torch.zeros(2, device=device)
         self._losses = hardware.compiled(self._minibatch_losses)
@@ -84,9 +84,9 @@ class Trainer:
             gradients = [weights.gradient(losses.main + losses.contrastive)]
         shared = self.hardware.mean_over_ranks(torch.cat([*gradients, losses.report["kl"][None]]))
         limits = config.ppo.gradient_clip, config.losses.contrastive_clip
-        weights.vector.grad = sum(map(clipped, shared[:-1].view(len(gradients), -1), limits))  # type: ignore[assignment]
-        self.learning_rate.copy_(ppo.adapted_rate(self.learning_rate, shared[-1], self._target_kl))
-        self.optimiser.step()
+        rate = self.optimiser.learning_rate
+        rate.copy_(ppo.adapted_rate(rate, shared[-1], self._target_kl))
+        self.optimiser.step(reduce(torch.add, map(clipped, shared[:-1].view(len(gradients), -1), limits)))
 
     @torch.no_grad()
     def _gauges(self) -> dict[str, Tensor]:
@@ -97,7 +97,7 @@ class Trainer:
                 inputs, student.decide(inputs.history, inputs.phase).action
             ).sqrt(),
             "action_std": student.log_std.exp().mean(),
-            "learning_rate": self.learning_rate,
+            "learning_rate": self.optimiser.learning_rate,
             "cost_weight": self._cost_weight,
             "speed_limit": task.commands.curriculum.speed_limit,
             "flat_samples": task.terrain.on_flat.sum() * self.config.ppo.steps,

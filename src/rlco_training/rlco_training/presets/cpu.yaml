@@ -14,7 +14,9 @@ network:
   teacher_latent: 8
   projector: [32, 32]
 ppo:
-  epochs: 2
+  optimiser: muon
+  critic_rate: 0.001
+  epochs: 1
   minibatches: 8
 losses:
   share: 0.125

@@ -33,6 +33,7 @@ task:
     kp: [0.5, 1.6]
     kd: [0.5, 1.6]
     latency: 0.02
+    slope_grip: 0
     foot_patch: 0
     compliance: 0
     gyro_bias: 0

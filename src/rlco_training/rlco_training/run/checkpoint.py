@@ -55,15 +55,15 @@ class Checkpoint:
         terrain.level.copy_(levels.clamp(max=terrain.config.levels - 1))
         trainer.inherited_iterations = self.iteration + sum(run["iteration"] for run in self.ancestors)
         if any(trainer.config.ppo.target_kl):  # A beginner's rate would wreck a trained policy before it adapted.
-            trainer.learning_rate.clamp_(max=self.learning_rate)
+            trainer.optimiser.learning_rate.clamp_(max=self.learning_rate)
         trainer.rollout.restart()
 
     def give_progress(self, trainer: Trainer) -> None:
         trainer.iteration = self.iteration
         trainer.inherited_iterations -= self.iteration
-        trainer.learning_rate.fill_(self.learning_rate)
+        trainer.optimiser.learning_rate.fill_(self.learning_rate)
         state = {name: value.to(trainer.hardware.device) for name, value in self.optimiser.items()}
-        trainer.optimiser.state[trainer.weights.vector] = state
+        trainer.optimiser.state.update(state)
 
 
 def load_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:

@@ -148,8 +148,8 @@ class _Recorder:
             seconds=self.seconds,
             ancestors=self._ancestors,
             agent=dict(trainer.agent.state_dict()),
-            optimiser=dict(trainer.optimiser.state[trainer.weights.vector]),
-            learning_rate=float(trainer.learning_rate),
+            optimiser=dict(trainer.optimiser.state),
+            learning_rate=float(trainer.optimiser.learning_rate),
             terrain_levels=trainer.task.terrain.level,
             command_curriculum=dict(trainer.task.commands.curriculum.state_dict()),
         )

@@ -3,6 +3,9 @@
 envs: 512
 levelling: 0
 ppo:
+  optimiser: adam
+  critic_rate: 0
+  epochs: 2
   minibatches: 4
   target_kl: [0.02, 0.02]
   entropy_weight: [0.004, 0.004]
@@ -20,7 +23,7 @@ task:
     stairs_up: {hardest: 0.2}
     stairs_down: {hardest: 0.2}
     ledges: {hardest: 0.2}
-  randomisation: {kick_speed: 0}
+  randomisation: {kick_speed: 0, slope_grip: 0}
   commands:
     top_speed: 1.5
     raise_step: 0.001

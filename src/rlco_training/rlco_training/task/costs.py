@@ -24,7 +24,7 @@ class CostConfig:
     """Per N m beyond 85 % of the limit."""
     joint_speed: NonNegative = 0.2
     """Per rad/s beyond 80 % of the limit."""
-    blow: NonNegative = 120.0
+    blow: NonNegative = 160.0
     """Per 300 N on the head or trunk, up to three times that."""
     leg_crossing: NonNegative = 15.0
     """When two calves' axes meet, falling to nothing at 7 cm apart."""

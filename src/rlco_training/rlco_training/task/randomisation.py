@@ -24,6 +24,8 @@ _FIRST_KICK_SHARE = 0.2
 class RandomisationConfig:
     friction: PositiveSpan = (0.3, 1.8)
     """Log-uniform."""
+    slope_grip: NonNegative = 1.15
+    """The least friction, as a multiple of the tile's steepest grade. A slope too slick to climb teaches nothing."""
     foot_patch: Annotated[float, Ge(0), Le(0.05)] = 0.025
     """The most that a foot resists twisting, in N m per N. A third of the robots have point feet."""
     restitution: Annotated[tuple[Share, Share], Ordered] = (0.0, 0.4)
@@ -63,12 +65,12 @@ class Randomiser(nn.Module):
         self.gyro_bias, self.imu_tilt = per_robot(count, 3), per_robot(count, 3)
         self.encoder_offset = per_robot(count, 12)
 
-    def draw(self, robots: Robots, chosen: Tensor) -> None:
+    def draw(self, robots: Robots, chosen: Tensor, grade: Tensor) -> None:
         config, each = self.config, robots.friction
         shift = uniform(robots.centre_of_mass_shift, *config.centre_of_mass)
         shift[:, 1] *= torch.where(chance(each, 0.5), -1, 1)
         for target, values in (
-            (robots.friction, uniform(each, *map(math.log, config.friction)).exp()),
+            (robots.friction, uniform(each, *map(math.log, config.friction)).exp().maximum(config.slope_grip * grade)),
             (robots.foot_patch, config.foot_patch * uniform(each, -0.5, 1).clamp(min=0)),
             (robots.restitution, uniform(each, *config.restitution)),
             (robots.compliance, config.compliance * torch.rand_like(each) ** 4),

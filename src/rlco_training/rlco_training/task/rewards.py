@@ -34,7 +34,7 @@ class RewardConfig:
     fine_linear_tracking: float = 1.5
     fine_angular_tracking: float = 0.6
     relative_tracking: float = 2.5
-    broad_linear_tracking: float = 0.4
+    broad_linear_tracking: float = 0.8
     headway: float = 1.0
     obstacle_headway: float = 3.5
     leg_contact: float = -0.5
@@ -47,7 +47,7 @@ class RewardConfig:
     joint_acceleration: float = -1e-7
     action_jerk: float = -0.015
     torque_chatter: float = -0.016
-    transport: float = -0.021
+    transport: float = -0.025
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.385

@@ -10,7 +10,7 @@ from annotated_types import Ge, Le
 from torch import Tensor, nn
 
 from rlco_policy import frame, go2
-from rlco_sim.ground import height_at
+from rlco_sim.ground import height_at, steepest_grade
 from rlco_sim.physics import Physics
 from rlco_sim.table import Robots, view_robots
 from rlco_sim.tiles import TILE_SIDE
@@ -76,10 +76,10 @@ NO_EXTENSIONS = Extensions()
 class Outcome(NamedTuple):
     signals: Tensor
     """[robots, 2]: reward and cost."""
-    ended: Tensor
+    cut: Tensor
     """Whether the return stops here."""
     timed_out: Tensor
-    """Ended through no fault of the robot's."""
+    """Cut through no fault of the robot's."""
     tallies: dict[str, Tensor]
     """Sums over the robots, for the log."""
 
@@ -101,6 +101,7 @@ class WalkingTask(nn.Module):
 
         self.pose, self.noise = constant(go2.STANDING_POSE), constant(config.observation.noise())
         self.start_heights = constant([height_at(tile, 0, 0) + _START_HEIGHT for tile in tiles])
+        self.grades = constant([steepest_grade(tile) for tile in tiles])
         self.polish = constant(1.0)
         self.history = nn.Buffer(torch.zeros(count, frames, frame.FRAME_SIZE), persistent=False)
         self.targets, self.past_torques = per_robot(count, 36), per_robot(count, 24)
@@ -244,4 +245,4 @@ class WalkingTask(nn.Module):
             self.steady_error,
         ):
             replace(memory, chosen, 0.0)
-        self.randomiser.draw(robots, chosen)
+        self.randomiser.draw(robots, chosen, self.grades[robots.tile.long()])
