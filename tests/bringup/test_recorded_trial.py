@@ -27,7 +27,8 @@ def test_a_trial_with_a_swap_and_a_fault_outlives_its_recorder(tmp_path, capsys)
             assert stack.rlco("swap", path, "--sim").returncode == 0
         stack.wait_for(lambda: stack.node.count_subscribers("/rlco/marker"))
         stack.publish("/rlco/marker", Marker(source="test", text=MARKER))
-        time.sleep(0.3)
+        stack.drive(0)  # Damped in mid-stride, a robot may roll over, and could then not be stood up again.
+        time.sleep(1)
         stack.inject(motor_fault=True)
         fault = stack.wait_for_mode("damp").fault
         time.sleep(LOSS_ON_A_BUSY_MACHINE + 0.2)
@@ -37,6 +38,7 @@ def test_a_trial_with_a_swap_and_a_fault_outlives_its_recorder(tmp_path, capsys)
         stack.inject(motor_fault=False)
         stack.wait_for(lambda: stack.status.recorder == "the recorder is dead")
         stack.start_walking()
+        stack.drive(0.5)
         stack.wait_for(lambda: stack.truth.twist.twist.linear.x > 0.3)
 
     [bag] = (tmp_path / "my trials").iterdir()
