@@ -31,7 +31,7 @@ def test_muon_is_torchs_but_for_rounding():
     trainer, start, gradients = stepped("muon")
     matrices = trainer.weights.matrices
     expected = matrices(start.clone())
-    reference = torch.optim.Muon(expected, RATE, weight_decay=0.1, momentum=0.9, adjust_lr_fn="match_rms_adamw")
+    reference = torch.optim.Muon(expected, RATE, weight_decay=0.01, momentum=0.9, adjust_lr_fn="match_rms_adamw")
     for gradient in gradients:
         for matrix, part in zip(expected, matrices(gradient), strict=True):
             matrix.grad = part

@@ -97,6 +97,19 @@ def test_stored_probabilities_are_the_policys_own(symmetry):
     assert (float(report["kl"]), float(report["policy"])) == pytest.approx((0, 0), abs=1e-5)
 
 
+def test_effort_is_charged_for_only_late_in_a_run():
+    def effort(age):
+        schedule = {"first_economy": 0.04, "economical_at": 100, "polished_at": 1}
+        trainer = tiny_trainer(task={"rewards": schedule})
+        trainer.inherited_iterations = age
+        metrics = trainer.iterate()
+        return torch.tensor([metrics["reward/transport"], metrics["reward/torque_chatter"]])
+
+    full = effort(100)
+    for age, share in ((0, 0.04), (50, 0.2), (500, 1)):
+        assert (effort(age) / full).tolist() == pytest.approx([share] * 2, rel=1e-4)
+
+
 def test_training_raises_the_reward():
     trainer = tiny_trainer(envs=256, iterations=30, ppo={"steps": 24, "epochs": 2, "minibatches": 4})
     totals = [sum(v for name, v in trainer.iterate().items() if name.startswith("reward/")) for _ in range(30)]

@@ -8,7 +8,7 @@ from rlco_training.learner.ppo import PpoConfig
 from rlco_training.learner.weights import Weights
 
 _MOMENTUM = 0.9
-_MUON_DECAY = 0.1
+_MUON_DECAY = 0.01
 _ADAM_STEP_SIZE = 0.2
 """The usual root mean square of Adam's step. Muon's is scaled to it, so that one learning rate suits both."""
 _NEWTON_SCHULZ = [(3.4445, -4.775, 2.0315)] * 5

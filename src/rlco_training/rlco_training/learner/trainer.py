@@ -60,6 +60,7 @@ class Trainer:
         config, progress = self.config, self.iteration / self.config.iterations
         age = self.inherited_iterations + self.iteration
         self.task.polish.fill_(config.task.rewards.polish(age))
+        self.task.economy.fill_(config.task.rewards.economy(age))
         self.objective.entropy_weight.fill_(ppo.late_blend(config.ppo.entropy_weight, progress))
         self._target_kl.fill_(ppo.late_blend(config.ppo.target_kl, progress))
         self._cost_weight.fill_(ppo.cost_weight(config.ppo, age))

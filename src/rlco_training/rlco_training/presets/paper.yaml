@@ -2,6 +2,7 @@
 symmetry: none
 levelling: 0
 ppo:
+  full_cost_at: 600
   target_kl: [0, 0]
   entropy_weight: [0.01, 0.01]
 losses:

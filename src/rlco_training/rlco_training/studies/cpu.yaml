@@ -7,6 +7,7 @@ ppo:
   critic_rate: 0
   epochs: 2
   minibatches: 4
+  full_cost_at: 600
   target_kl: [0.02, 0.02]
   entropy_weight: [0.004, 0.004]
 losses:
@@ -45,5 +46,8 @@ task:
     height: -10
     height_target: 0.32
     waiver: 0.75
+    broad_linear_tracking: 0.4
+    torque_chatter: 0
+    transport: 0
     first_polish: 0
     polished_at: 10000000

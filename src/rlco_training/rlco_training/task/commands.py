@@ -35,7 +35,7 @@ class CommandConfig:
     heading_gain: Positive = 1.0
     straight_share: Share = 0.7
     """Off flat ground: sent forwards, roughly square to the obstacles."""
-    cruise_share: Share = 0.45
+    cruise_share: Share = 0.6
     """On flat ground: sent forwards likewise, or that command alone would foretell an obstacle."""
     straight_speed: PositiveSpan = (0.4, 1.1)
     sprint_share: Share = 0.25

@@ -47,7 +47,7 @@ class RewardConfig:
     joint_acceleration: float = -1e-7
     action_jerk: float = -0.015
     torque_chatter: float = -0.016
-    transport: float = -0.025
+    transport: float = -0.032
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.385
@@ -58,8 +58,15 @@ class RewardConfig:
     """The share of the terms for posture, effort and fine tracking that is waived where the ground is uneven."""
     first_polish: Share = 0.02
     """Terms that refine a gait start at this share of their weight, so that exploring pays."""
-    polished_at: Annotated[int, Ge(1)] = 2000
+    polished_at: Annotated[int, Ge(1)] = 1000
     """The iteration at which they reach full weight. A fine-tune counts on from its checkpoint."""
+    first_economy: Share = 0.05
+    """`torque_chatter` and `transport` start at this share of their weight. Sooner, and climbing is never learnt."""
+    economical_at: Annotated[int, Ge(1)] = 4500
+    """The iteration at which they reach full weight, growing geometrically."""
+
+    def economy(self, iteration: int) -> float:
+        return self.first_economy ** max(1 - iteration / self.economical_at, 0)
 
     def polish(self, iteration: int) -> float:
         return self.first_polish + (1 - self.first_polish) * min(iteration / self.polished_at, 1)
@@ -70,8 +77,8 @@ class RewardTerm(NamedTuple):
     weight: float
     waived: bool = False
     """Whether `RewardConfig.waiver` applies."""
-    when: Literal["always", "early", "late"] = "always"
-    """Late terms fade in with the polish, as early ones fade out."""
+    when: Literal["always", "early", "late", "last"] = "always"
+    """Late terms fade in with the polish, as early ones fade out. The last fade in with the economy."""
 
     @property
     def name(self) -> str:
@@ -105,8 +112,8 @@ def reward_terms(c: RewardConfig) -> list[RewardTerm]:
         RewardTerm(long_stance, c.long_stance, when="late"),
         RewardTerm(joint_acceleration, c.joint_acceleration, waived=True, when="late"),
         RewardTerm(action_jerk, c.action_jerk, waived=True, when="late"),
-        RewardTerm(torque_chatter, c.torque_chatter, waived=True, when="late"),
-        RewardTerm(transport, c.transport, waived=True, when="late"),
+        RewardTerm(torque_chatter, c.torque_chatter, waived=True, when="last"),
+        RewardTerm(transport, c.transport, waived=True, when="last"),
     ]
     return [term for term in terms if term.weight]
 

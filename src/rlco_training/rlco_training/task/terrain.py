@@ -35,7 +35,7 @@ class Slope(Obstacle):
 
 @dataclass(frozen=True)
 class TerrainConfig:
-    flat_columns: Annotated[int, Ge(1), Le(12)] = 9
+    flat_columns: Annotated[int, Ge(1), Le(12)] = 11
     rough: Obstacle = Obstacle(1, 0.12)
     slope_up: Slope = Slope(2, 43)
     slope_down: Slope = Slope(1, 38)

@@ -102,7 +102,7 @@ class WalkingTask(nn.Module):
         self.pose, self.noise = constant(go2.STANDING_POSE), constant(config.observation.noise())
         self.start_heights = constant([height_at(tile, 0, 0) + _START_HEIGHT for tile in tiles])
         self.grades = constant([steepest_grade(tile) for tile in tiles])
-        self.polish = constant(1.0)
+        self.polish, self.economy = constant(1.0), constant(1.0)
         self.history = nn.Buffer(torch.zeros(count, frames, frame.FRAME_SIZE), persistent=False)
         self.targets, self.past_torques = per_robot(count, 36), per_robot(count, 24)
         self.past_speed, self.air_time, self.stance_time = (per_robot(count, size) for size in (12, 4, 4))
@@ -200,7 +200,12 @@ class WalkingTask(nn.Module):
 
     def _rewards(self, step: Step) -> dict[str, Tensor]:
         kept = 1 - self.config.rewards.waiver * step.unevenness
-        fades: dict[str, Tensor | float] = {"always": 1.0, "early": 1 - self.polish, "late": self.polish}
+        fades: dict[str, Tensor | float] = {
+            "always": 1.0,
+            "early": 1 - self.polish,
+            "late": self.polish,
+            "last": self.economy,
+        }
         return {
             term.name: term.function(step) * (term.weight * fades[term.when] * (kept if term.waived else 1.0))
             for term in self.terms
