@@ -34,7 +34,7 @@ class PpoConfig:
     """The least learning rate of the networks that only training needs, which the KL does not concern."""
     gradient_clip: Positive = 1.0
     value_weight: NonNegative = 1.0
-    entropy_weight: tuple[NonNegative, NonNegative] = (0.004, 0.0)
+    entropy_weight: tuple[NonNegative, NonNegative] = (0.008, 0.0)
     """From the first value to the second over the last half of the run."""
     first_cost_weight: Annotated[float, Gt(0), Le(1)] = 0.2
     """k, which grows geometrically to 1."""

@@ -24,7 +24,7 @@ task:
     ledges: {columns: 0}
     graduate_bias: 1
     demote_for_blows: false
-  commands: {straight_share: 0, cruise_share: 0, centred_share: 0, top_speed: 2, raise_above: 0.75, raise_step: 0.001}
+  commands: {sprint_share: 0.25, straight_share: 0, cruise_share: 0, centred_share: 0, top_speed: 2, raise_above: 0.75, raise_step: 0.001}
   randomisation:
     friction: [0.2, 3.1]
     restitution: [0.1, 1.0]

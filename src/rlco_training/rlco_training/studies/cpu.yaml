@@ -23,7 +23,7 @@ task:
     demote_for_blows: false
     stairs_up: {hardest: 0.2}
     stairs_down: {hardest: 0.2}
-    ledges: {hardest: 0.2}
+    ledges: {columns: 2, hardest: 0.2}
   randomisation: {kick_speed: 0, slope_grip: 0}
   commands:
     top_speed: 1.5

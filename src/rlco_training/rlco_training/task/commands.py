@@ -38,7 +38,7 @@ class CommandConfig:
     cruise_share: Share = 0.6
     """On flat ground: sent forwards likewise, or that command alone would foretell an obstacle."""
     straight_speed: PositiveSpan = (0.4, 1.1)
-    sprint_share: Share = 0.25
+    sprint_share: Share = 0.3
     """On flat ground: given a forward speed up to the curriculum's limit."""
     top_speed: Positive = 5.0
     """Where the curriculum ends."""

@@ -35,13 +35,13 @@ class Slope(Obstacle):
 
 @dataclass(frozen=True)
 class TerrainConfig:
-    flat_columns: Annotated[int, Ge(1), Le(12)] = 11
+    flat_columns: Annotated[int, Ge(1), Le(12)] = 9
     rough: Obstacle = Obstacle(1, 0.12)
     slope_up: Slope = Slope(2, 43)
     slope_down: Slope = Slope(1, 38)
     stairs_up: Obstacle = Obstacle(6, 0.315)
     stairs_down: Obstacle = Obstacle(3, 0.46)
-    ledges: Obstacle = Obstacle(2, 0.355)
+    ledges: Obstacle = Obstacle(3, 0.355)
     boxes: Obstacle = Obstacle(1, 0.25)
     levels: Annotated[int, Ge(1), Le(20)] = 10
     promote_past: Share = 0.9
