@@ -19,7 +19,7 @@ task:
     flat_columns: 6
     stairs_up: {hardest: 0.23}
     stairs_down: {hardest: 0.23}
-    slope_up: {hardest: 25}
+    slope_up: {columns: 2, hardest: 25}
     slope_down: {hardest: 25}
     ledges: {columns: 0}
     graduate_bias: 1

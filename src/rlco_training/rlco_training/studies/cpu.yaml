@@ -23,8 +23,9 @@ task:
     demote_for_blows: false
     stairs_up: {hardest: 0.2}
     stairs_down: {hardest: 0.2}
+    slope_up: {columns: 2}
     ledges: {columns: 2, hardest: 0.2}
-  randomisation: {kick_speed: 0, slope_grip: 0}
+  randomisation: {kick_speed: 0, slope_grip: 0, strength: [0.8, 1.1]}
   commands:
     top_speed: 1.5
     raise_step: 0.001

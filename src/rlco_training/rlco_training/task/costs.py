@@ -18,13 +18,13 @@ _SAFE_LEG_GAP = 0.07
 class CostConfig:
     """Weights are per second."""
 
-    joint_range: NonNegative = 24.0
+    joint_range: NonNegative = 20.0
     """Per rad beyond 90 % of a joint's range."""
     torque: NonNegative = 0.3
     """Per N m beyond 85 % of the limit."""
     joint_speed: NonNegative = 0.2
     """Per rad/s beyond 80 % of the limit."""
-    blow: NonNegative = 240.0
+    blow: NonNegative = 180.0
     """Per 300 N on the head or trunk, up to three times that."""
     leg_crossing: NonNegative = 15.0
     """When two calves' axes meet, falling to nothing at 7 cm apart."""

@@ -37,7 +37,7 @@ class RandomisationConfig:
     """Shift of the trunk's, in metres along each axis. Sideways shifts go either way."""
     kp: PositiveSpan = (0.8, 1.25)
     kd: PositiveSpan = (0.75, 1.35)
-    strength: PositiveSpan = (0.8, 1.1)
+    strength: PositiveSpan = (0.75, 1.1)
     joint_friction: NonNegativeSpan = (0.0, 0.35)
     """N m."""
     latency: Annotated[float, Ge(0), Le(MAX_LATENCY)] = 0.03

@@ -24,37 +24,37 @@ class RewardConfig:
     angular_tracking: float = 0.6
     vertical_speed: float = -0.2
     roll_pitch_rate: float = -0.06
-    orientation: float = -10.0
+    orientation: float = -4.0
     height: float = -20.0
     clearance: float = -0.01
     action_rate: float = -0.01
     air_time: float = 5.0
     power: float = -2e-5
 
-    fine_linear_tracking: float = 2.5
-    fine_angular_tracking: float = 0.9
-    relative_tracking: float = 3.5
-    broad_linear_tracking: float = 2.0
+    fine_linear_tracking: float = 1.5
+    fine_angular_tracking: float = 0.6
+    relative_tracking: float = 2.5
+    broad_linear_tracking: float = 1.4
     headway: float = 1.0
-    obstacle_headway: float = 6.0
+    obstacle_headway: float = 4.0
     leg_contact: float = -0.5
     hip_offset: float = -0.2
     joint_offset: float = -0.02
-    fidgeting: float = -0.5
+    fidgeting: float = -0.6
     foot_slip: float = -0.05
     long_swing: float = -0.3
     long_stance: float = -1.0
     joint_acceleration: float = -1e-7
     action_jerk: float = -0.015
     torque_chatter: float = -0.016
-    transport: float = -0.042
+    transport: float = -0.03
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.385
     nose_up: Share = 0.25
     """The sine of the pitch that `orientation` asks for at 1 m/s forwards. It lifts the head over a riser."""
     air_time_target: NonNegative = 0.21
-    waiver: Share = 0.92
+    waiver: Share = 0.9
     """The share of the terms for posture, effort and fine tracking that is waived where the ground is uneven."""
     first_polish: Share = 0.02
     """Terms that refine a gait start at this share of their weight, so that exploring pays."""

@@ -35,9 +35,9 @@ class Slope(Obstacle):
 
 @dataclass(frozen=True)
 class TerrainConfig:
-    flat_columns: Annotated[int, Ge(1), Le(12)] = 9
+    flat_columns: Annotated[int, Ge(1), Le(12)] = 10
     rough: Obstacle = Obstacle(1, 0.12)
-    slope_up: Slope = Slope(2, 43)
+    slope_up: Slope = Slope(3, 43)
     slope_down: Slope = Slope(1, 38)
     stairs_up: Obstacle = Obstacle(6, 0.315)
     stairs_down: Obstacle = Obstacle(3, 0.46)
