@@ -60,7 +60,7 @@ def test_resuming_after_a_crash_carries_on_from_the_checkpoint(flags, tmp_path):
 def test_init_fine_tunes_in_a_new_run(flags, tmp_path):
     main(flags)
     tune = ["--init", str(tmp_path / "run"), "--ppo.learning-rate", "1e-9", "--ppo.target-kl", "0", "0", "--envs", "48"]
-    main([*tune, "--out", str(tmp_path / "tuned")])
+    main([*tune, "--ppo.critic-rate", "0", "--out", str(tmp_path / "tuned")])
     first, tuned = checkpoint.load(tmp_path / "run"), checkpoint.load(tmp_path / "tuned")
     assert all(torch.allclose(tuned.agent[name], weights, atol=1e-6) for name, weights in first.agent.items())
     assert (tuned.samples, tuned.ancestors[0]["config"]["envs"]) == (2 * 8 * (32 + 48), 32)

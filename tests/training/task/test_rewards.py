@@ -122,7 +122,7 @@ def test_the_total_is_per_second_and_never_negative():
 
 
 def test_penalties_are_waived_only_over_uneven_ground():
-    task = tiny_trainer().task
+    task = tiny_trainer(task={"rewards": {"waiver": 0.85}}).task
     task.terms = [RewardTerm(lambda step: torch.ones_like(step.unevenness), 1.0, waived=True)]
     robots = robots_of(task)
     task.terrain.level[:] = 3

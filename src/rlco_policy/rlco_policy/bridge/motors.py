@@ -23,7 +23,7 @@ class MotorCommand(NamedTuple):
 
 
 DAMPING = MotorCommand(np.zeros(12), np.zeros(12), np.full(12, 3.0))
-SINKING = 2.0
+SINKING = 2.5
 """Seconds of damping in which a standing robot sinks to the ground."""
 
 
