@@ -3,6 +3,7 @@
 import atexit
 import os
 import platform
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
@@ -17,6 +18,7 @@ from rlco_sim.physics import Physics
 
 T = TypeVar("T")
 _CALLS_BEFORE_CAPTURE = 2
+_PARTING_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,7 @@ class Hardware:
         self.dtype = torch.bfloat16 if low else torch.float32
         if distributed.is_torchelastic_launched() and not distributed.is_initialized():
             distributed.init_process_group("nccl" if self.on_cuda else "gloo")
-            # A worker thread that outlives the interpreter aborts the process.
-            atexit.register(distributed.destroy_process_group)
+            atexit.register(_leave_ranks)
         self.rank, self.ranks = (
             (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
         )
@@ -111,6 +112,12 @@ def uses_cuda(config: HardwareConfig) -> bool:
     if config.device == "cuda" and not torch.cuda.is_available():
         raise RlcoError("--device cuda, but torch sees no GPU; check the driver, and `pip install '.[cuda]'`")
     return config.device == "cuda"
+
+
+def _leave_ranks() -> None:
+    """A worker thread needs the GIL to free the last shared tensor, and aborts the process if Python is exiting."""
+    time.sleep(_PARTING_SECONDS)
+    distributed.destroy_process_group()
 
 
 class _Graphed:
