@@ -100,7 +100,10 @@ def test_dup_is_the_plain_loss_when_the_policy_is_already_symmetric():
     symmetric, dup = tiny_trainer(symmetry="net"), tiny_trainer(symmetry="dup")
     symmetric.rollout.collect(torch.tensor(1.0))
     dup.agent.load_state_dict(symmetric.agent.state_dict())
-    expected, doubled = (t.objective(symmetric.rollout.batch).report for t in (symmetric, dup))
+    batch = symmetric.rollout.batch
+    expected, doubled = (
+        t.objective.of_student(batch).report | t.objective.of_critics(batch).report for t in (symmetric, dup)
+    )
     for name in ("policy", "value", "estimation", "privileged"):
         assert float(doubled[name]) == pytest.approx(float(expected[name]), abs=1e-5)
 

@@ -6,15 +6,20 @@ import numpy as np
 import torch
 from numba import cuda
 
-from rlco_sim.kernel.cuda import THREADS_PER_BLOCK, entry
+from rlco_sim.kernel.cuda import THREADS_PER_BLOCK, entries
 from rlco_sim.kernel.program import Stage
 from rlco_sim.physics import Physics
 
-_kernel = cuda.jit(entry, fastmath=True)
+_KERNELS = {stage: cuda.jit(entry, fastmath=True, cache=True) for stage, entry in entries().items()}
+_SCAN_PARTS = 32
+# numba warns of a grid under 128 blocks, which the number of robots decides.
+cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = False  # type: ignore[attr-defined]
 
 
 class CudaPhysics(Physics):
     """Runs on torch's current device and stream."""
+
+    _GROUP = THREADS_PER_BLOCK
 
     @cached_property
     def _wrapped(self) -> list:
@@ -25,6 +30,8 @@ class CudaPhysics(Physics):
         return torch.from_numpy(array).cuda()
 
     def _run(self, stages: Stage) -> None:
-        arrays, blocks = self._wrapped, -(-self.table.shape[1] // THREADS_PER_BLOCK)
-        stream = cuda.external_stream(torch.cuda.current_stream().cuda_stream)
-        _kernel[blocks, THREADS_PER_BLOCK, stream](*arrays, int(stages))
+        arrays, stream = self._wrapped, cuda.external_stream(torch.cuda.current_stream().cuda_stream)
+        for stage, kernel in _KERNELS.items():
+            if stage in stages:
+                blocks = arrays[0].shape[1] // THREADS_PER_BLOCK, _SCAN_PARTS if stage is Stage.SCAN else 1
+                kernel[blocks, THREADS_PER_BLOCK, stream](*arrays)

@@ -20,6 +20,9 @@ class Physics:
     ahead and to the left of the base.
     """
 
+    _GROUP = cpu.WIDTH
+    """The kernel takes this many robots at a time."""
+
     def __init__(
         self,
         count: int,
@@ -27,7 +30,7 @@ class Physics:
         tile_size: tuple[float, float],
         scan_points: Sequence[tuple[float, float]] = (),
     ) -> None:
-        padded = -(-count // cpu.WIDTH) * cpu.WIDTH
+        padded = -(-count // self._GROUP) * self._GROUP
         table, scan = np.zeros((ROW_COUNT, padded), np.float32), np.zeros((len(scan_points), padded), np.float32)
         nominal = view_robots(table)
         nominal.position_w[:, 2], nominal.quaternion[:, 0] = 0.34, 1

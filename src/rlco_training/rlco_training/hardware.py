@@ -17,8 +17,10 @@ from rlco_policy.errors import RlcoError
 from rlco_sim.physics import Physics
 
 T = TypeVar("T")
+U = TypeVar("U")
 _CALLS_BEFORE_CAPTURE = 2
 _PARTING_SECONDS = 0.25
+_FLOAT16_LOSS_SCALE = 256.0
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,8 @@ class HardwareConfig:
     physics: Literal["fused", "mujoco"] = "fused"
     """MuJoCo is the slow reference, and runs on the CPU."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    precision: Literal["auto", "bfloat16", "float32"] = "auto"
-    """Of the networks. `auto` takes bfloat16 where the hardware has it."""
+    precision: Literal["auto", "float16", "bfloat16", "float32"] = "auto"
+    """Of the networks. `auto` takes float16 on a GPU, and bfloat16 on a CPU that has it."""
     compile: Literal["auto", "on", "off"] = "auto"
     """torch.compile. `auto` is on for CUDA."""
     threads: Annotated[int, Ge(0), Le(1024)] = 0
@@ -44,14 +46,16 @@ class Hardware:
         if self.on_cuda:
             torch.cuda.set_device(self.device)
             torch.set_float32_matmul_precision("high")
+            self._side_stream = torch.cuda.Stream()
         if config.threads:
             torch.set_num_threads(config.threads)
         # Read first: numba's pool starts by resetting the thread count that it shares with torch.
         self.threads = min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
         numba.set_num_threads(self.threads)
         torch.set_num_threads(self.threads)
-        low = config.precision == "bfloat16" or (config.precision == "auto" and self._has_bfloat16())
-        self.dtype = torch.bfloat16 if low else torch.float32
+        self.dtype: torch.dtype = getattr(torch, self._precision())
+        self.loss_scale = _FLOAT16_LOSS_SCALE if self.dtype == torch.float16 else 1.0
+        """Keeps one sample's small gradient from rounding to zero."""
         if distributed.is_torchelastic_launched() and not distributed.is_initialized():
             distributed.init_process_group("nccl" if self.on_cuda else "gloo")
             atexit.register(_leave_ranks)
@@ -77,7 +81,8 @@ class Hardware:
         return f"{self.ranks * self.threads} x CPU thread, {name}"
 
     def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16, cache_enabled=False)
+        low = self.dtype != torch.float32
+        return torch.autocast(self.device.type, self.dtype if low else None, low, cache_enabled=False)
 
     def compiled(self, function: Callable[..., T]) -> Callable[..., T]:
         wanted = self.config.compile == "on" or (self.config.compile == "auto" and self.on_cuda)
@@ -87,16 +92,30 @@ class Hardware:
         """On CUDA, each call overwrites the tensors that the last one returned."""
         return _Graphed(function) if self.on_cuda else function
 
+    def together(self, first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
+        """For independent work. On CUDA the two overlap, as will their backward passes."""
+        if not self.on_cuda:
+            return first(), second()
+        main, side = torch.cuda.current_stream(), self._side_stream
+        side.wait_stream(main)
+        with torch.cuda.stream(side):
+            beside = first()
+        result = second()
+        main.wait_stream(side)
+        return beside, result
+
     def mean_over_ranks(self, values: Tensor) -> Tensor:
         if self.ranks > 1:
             distributed.all_reduce(values)
             values /= self.ranks
         return values
 
-    def _has_bfloat16(self) -> bool:
-        if self.on_cuda:
-            return torch.cuda.is_bf16_supported(including_emulation=False)
-        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    def _precision(self) -> str:
+        if self.config.precision != "auto":
+            return self.config.precision
+        if self.on_cuda:  # bfloat16 is no faster, and would round a value by as much as a usual advantage.
+            return "float16"
+        return "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"
 
 
 def is_lead_rank() -> bool:

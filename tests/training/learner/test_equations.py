@@ -66,7 +66,16 @@ def test_the_gaussian_formulas_agree_with_torch():
 
 
 @pytest.mark.parametrize(
-    ("kl", "target", "rate"), [(0.03, 0.01, 2e-3), (0.01, 0.01, 3e-3), (0.004, 0.01, 4.5e-3), (9, 0, 3e-3)]
+    ("kl", "target", "rate"),
+    [
+        (0.01 * 1.2**4, 0.01, 2.5e-3),
+        (0.01, 0.01, 3e-3),
+        (0.01 / 1.2**4, 0.01, 3.6e-3),
+        (9, 0.01, 2e-3),
+        (0, 0.01, 4.5e-3),
+        (float("nan"), 0.01, 2e-3),
+        (9, 0, 3e-3),
+    ],
 )
 def test_the_learning_rate_follows_the_kl(kl, target, rate):
     assert ppo.adapted_rate(tensor(3e-3), tensor(kl), tensor(target)) == pytest.approx(rate)
@@ -74,6 +83,8 @@ def test_the_learning_rate_follows_the_kl(kl, target, rate):
 
 def test_late_schedules_hold_for_half_the_run():
     assert [ppo.late_blend((10, 2), progress) for progress in (0, 0.5, 0.75, 1)] == [10, 10, 6, 2]
+    config = ppo.PpoConfig(target_kl=(0.09, 0.01))
+    assert [ppo.target_kl(config, progress) for progress in (0.5, 0.75, 1)] == pytest.approx([0.09, 0.04, 0.01])
 
 
 def test_table_3_leaves_out_pairs_that_span_a_reset():

@@ -4,7 +4,7 @@ import pytest
 import torch
 from support.training import tiny_trainer
 
-from rlco_training.learner.optimiser import orthogonalised
+from rlco_training.learner.muon import Muon, orthogonalised
 
 RATE = 1e-3
 
@@ -41,13 +41,21 @@ def test_muon_is_torchs_but_for_rounding():
         assert (ours - theirs).norm() < 0.05 * (theirs - before).norm()
 
 
-@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+@pytest.mark.parametrize("shape", [(8, 20), (8, 8)])
 def test_orthogonalising_evens_out_the_singular_values(shape):
     torch.manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
-    result = orthogonalised(left * torch.logspace(-2, 0, 8) @ right, torch.float32)
+    result = orthogonalised((left * torch.logspace(-2, 0, 8) @ right)[None], torch.float32)[0]
     assert left.T @ result @ right.T == pytest.approx(0.92 * torch.eye(8), abs=0.3)
-    assert not orthogonalised(torch.zeros(shape), torch.float32).any()
+    assert not orthogonalised(torch.zeros(1, *shape), torch.float32).any()
+
+
+def test_the_one_padded_stack_of_a_gpu_gives_the_same_step():
+    trainer = tiny_trainer()
+    momentum, otherwise = torch.randn(2, len(trainer.weights.vector))
+    apart = Muon(trainer.weights, trainer.hardware).direction(momentum, otherwise)
+    trainer.hardware.on_cuda = True
+    assert torch.allclose(Muon(trainer.weights, trainer.hardware).direction(momentum, otherwise), apart, atol=1e-4)
 
 
 @pytest.mark.parametrize(("critic_rate", "factor"), [(RATE / 10, 1), (RATE * 3, 3)])

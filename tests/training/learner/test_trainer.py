@@ -5,6 +5,8 @@ import torch
 from support.training import tiny_trainer
 
 from rlco_policy import frame
+from rlco_training import mirror
+from rlco_training.learner.layers import MirroredLinear
 
 ALWAYS = {"spread", "policy", "value", "entropy", "sensitivity", "kl"}
 CONTRAST = {"diagonal", "off_diagonal", "temporal"}
@@ -45,7 +47,7 @@ def test_each_variant_has_its_own_parts(variant, losses, costs):
 
 def test_the_temporal_loss_reaches_the_policy_and_the_encoder():
     trainer, batch = collected(losses={"redundancy": 0})
-    assert reached_by(trainer, trainer.objective(batch).contrastive) == {
+    assert reached_by(trainer, trainer.objective.of_student(batch).contrastive) == {
         "actor",
         "fusion",
         "history_encoder",
@@ -55,9 +57,9 @@ def test_the_temporal_loss_reaches_the_policy_and_the_encoder():
 
 def test_a_stop_gradient_leaves_the_encoder_only_what_comes_through_the_action():
     trainer, batch = collected(losses={"stop_gradient": True})
-    assert "actor" in reached_by(trainer, trainer.objective(batch).contrastive)
+    assert "actor" in reached_by(trainer, trainer.objective.of_student(batch).contrastive)
     trainer.agent.student.actor[-1].weight.data.zero_()
-    assert "history_encoder" not in reached_by(trainer, trainer.objective(batch).contrastive)
+    assert "history_encoder" not in reached_by(trainer, trainer.objective.of_student(batch).contrastive)
 
 
 def test_actor_and_critics_share_nothing_and_the_teacher_learns_through_the_reward_critic():
@@ -93,7 +95,7 @@ def test_the_later_window_is_the_next_steps_history(window):
 @pytest.mark.parametrize("symmetry", ["none", "phase", "net"])
 def test_stored_probabilities_are_the_policys_own(symmetry):
     trainer, batch = collected(symmetry=symmetry, gait_period=0.08)
-    report = trainer.objective(batch).report
+    report = trainer.objective.of_student(batch).report
     assert (float(report["kl"]), float(report["policy"])) == pytest.approx((0, 0), abs=1e-5)
 
 
@@ -124,14 +126,38 @@ def test_the_gpu_paths_steps_compile_without_graph_breaks_and_give_the_same_upda
     assert compiled == pytest.approx(plain, rel=1e-4, abs=1e-6)
 
 
-def test_an_iteration_reads_no_value_back_until_it_reports(monkeypatch):
+def test_an_iteration_reads_no_value_back_until_it_reports():
     """A CUDA graph cannot capture a read."""
     trainer = tiny_trainer(ppo={"epochs": 2})
     trainer.iterate()
-    monkeypatch.setattr(torch.optim.Adam, "step", lambda _: None)  # capturable only on CUDA
     with torch.profiler.profile() as profile:
-        trainer._collect(), trainer._epoch()
+        trainer.learn()
     # Only the CPU's own `std` reads a value back inside itself.
     called = {event.name for event in profile.events() if getattr(event.cpu_parent, "name", "") != "aten::std"}
     assert "aten::addmm" in called
     assert not called & {"aten::item", "aten::nonzero"}
+
+
+def test_padding_a_layer_for_tensor_cores_changes_neither_its_output_nor_its_gradient():
+    layer, values = MirroredLinear(mirror.FRAME, mirror.JOINTS), torch.randn(5, 45)
+    plain, padded = layer(values), layer.aligned(values)
+    assert torch.allclose(padded, plain, atol=1e-6)
+    gradients = [torch.autograd.grad(result.square().sum(), layer.weight)[0] for result in (plain, padded)]
+    assert torch.allclose(*gradients, atol=1e-5)
+
+
+def test_float16_gives_the_gradient_of_float32(monkeypatch):
+    exact, half = (tiny_trainer(precision=name, losses={"sensitivity": 0}) for name in ("float32", "float16"))
+    exact.rollout.collect(torch.tensor(1.0))
+    for copy, values in zip(half.rollout.batch, exact.rollout.batch, strict=True):
+        copy.copy_(values)
+    gradients = []
+    for trainer in (exact, half):
+        monkeypatch.setattr(trainer.optimiser, "step", gradients.append)
+        trainer._learn_from(torch.arange(256))
+    assert (gradients[0] - gradients[1]).norm() < 0.01 * gradients[0].norm()
+
+
+def test_the_student_is_taught_the_teachers_latents_of_the_same_step():
+    trainer, batch = collected()
+    assert torch.allclose(batch.teacher, trainer.agent.appraise(batch.inputs)[1], atol=1e-5)

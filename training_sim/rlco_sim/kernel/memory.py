@@ -33,11 +33,11 @@ class Matrix:
         self._builder.store(lane.value, self._address(row, self._first, self._lane), align=4)
 
     @contextmanager
-    def each_row(self, columns: int) -> Iterator[tuple[ir.Value, np.ndarray]]:
+    def each_row(self, columns: int, start: ir.Value, stride: ir.Value) -> Iterator[tuple[ir.Value, np.ndarray]]:
         """A loop over the rows of an array that all robots share, giving each row's index and values."""
-        with cgutils.for_range(self._builder, self._shape[0]) as loop:
-            addresses = [self._address(loop.index, self._first.type(column), _FLOAT) for column in range(columns)]
-            yield loop.index, np.array([self._for_all(self._builder.load(address)) for address in addresses])
+        with cgutils.for_range_slice(self._builder, start, self._shape[0], stride) as (row, _):
+            addresses = [self._address(row, self._first.type(column), _FLOAT) for column in range(columns)]
+            yield row, np.array([self._for_all(self._builder.load(address)) for address in addresses])
 
     def gather(self, index: Lane, columns: int) -> list[Lane]:
         """Each robot's own row, of the array seen as [-1, columns]. A wild index stays inside the array."""

@@ -16,10 +16,10 @@ def contrast(earlier: Tensor, later: Tensor, paired: Tensor) -> Contrast:
     """Embeddings [batch, n] of the windows that end at t and t + 1. Rows not `paired` span a reset and are left out."""
     weight = (paired / paired.sum().clamp(min=1))[:, None]
     earlier, later = _standardised(earlier, weight), _standardised(later, weight)
-    correlation = ((earlier * weight).T @ later).float()
+    correlation = (earlier * weight.sqrt()).T @ (later * weight.sqrt())
     diagonal = (earlier * weight * later).sum(0)
     distance = ((earlier - later).square().sum(1, keepdim=True) + 1e-8).sqrt()
-    off_diagonal = correlation * (1 - torch.eye(len(diagonal), device=diagonal.device))
+    off_diagonal = correlation.float() * (1 - torch.eye(len(diagonal), device=diagonal.device))
     return Contrast((diagonal - 1).square().sum(), off_diagonal.square().sum(), (distance * weight).sum())
 
 

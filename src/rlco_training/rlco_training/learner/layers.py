@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from torch import nn
+from torch import Tensor, nn
+from torch.nn import functional
 
 from rlco_training.mirror import Mirror, paired
+
+_ALIGNMENT = 8
 
 
 class MirroredLinear(nn.Linear):
@@ -14,6 +17,15 @@ class MirroredLinear(nn.Linear):
     def __init__(self, inputs: Mirror, outputs: Mirror) -> None:
         super().__init__(len(inputs), len(outputs))
         self.mirrors = {self.weight: outputs.outer(inputs), self.bias: outputs}
+
+    def forward(self, values: Tensor) -> Tensor:
+        return self.aligned(values) if values.is_cuda else super().forward(values)
+
+    def aligned(self, values: Tensor) -> Tensor:
+        """The same result from widths padded with zeros, without which tensor cores run at a fraction of their rate."""
+        inputs, outputs = (0, -self.in_features % _ALIGNMENT), (0, -self.out_features % _ALIGNMENT)
+        weight, bias = functional.pad(self.weight, inputs + outputs), functional.pad(self.bias, outputs)
+        return functional.linear(functional.pad(values, inputs), weight, bias)[:, : self.out_features]
 
 
 def mlp(inputs: Mirror, hidden: Sequence[int], outputs: Mirror | None = None) -> nn.Sequential:

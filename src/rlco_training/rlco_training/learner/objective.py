@@ -59,38 +59,37 @@ class Objective(nn.Module):
         self.entropy_weight, self.old_log_std = constant(0.0), constant([0.0] * 12)
         self.noise = constant(sensors.noise())
 
-    def forward(self, batch: Batch) -> Losses:
+    def of_student(self, batch: Batch) -> Losses:
         agent, config, method = self.agent, self.config, self.agent.method
-        on_policy = len(batch.action)
-        if method.symmetry == "dup":
-            batch = Batch(*map(torch.cat, zip(batch, self._mirrored(batch), strict=True)))
-        decision = agent.student.decide(batch.history, batch.phase)
-        appraisals, teacher = agent.appraise(batch.inputs)
+        on_policy, batch = len(batch.action), self._augmented(batch)
+        part = max(round(on_policy * config.share), 1)
+        decision, noisier_action = self._decide(batch, noisier=part if config.sensitivity else 0)
         mean, log_std = decision.action.float(), agent.student.log_std.repeat(4)
         log_ratio = ppo.log_probability(batch.action, mean, log_std) - batch.log_probability
-        part = max(round(on_policy * config.share), 1)
 
         terms: _Terms = {
             "policy": (1.0, ppo.clipped_loss(log_ratio, batch.advantage, self.ppo.clip)),
-            "value": (self.ppo.value_weight, (appraisals[:, :2] - batch.returns).square().sum(1).mean()),
             "entropy": (-self.entropy_weight, ppo.entropy(log_std)),
         }
-        if method.levelling:
-            terms["spread"] = _SPREAD_WEIGHT, _mean_square(appraisals[:, 2], batch.spread)
         if method.uses_privileged:
             estimated, latents = decision.estimates[:, : len(ESTIMATED)], decision.estimates[:, len(ESTIMATED) :]
             terms["estimation"] = config.estimation, _mean_square(estimated, batch.truth[:, : len(ESTIMATED)])
-            terms["privileged"] = config.privileged, privileged_loss(latents, teacher)
+            terms["privileged"] = config.privileged, privileged_loss(latents[:on_policy], batch.teacher[:on_policy])
         if method.symmetry == "loss":
             terms["mirror"] = config.mirror, self.mirror_error(batch.inputs, mean)
         if config.sensitivity:
-            terms["sensitivity"] = config.sensitivity, self._sensitivity(batch, mean[:part])
-        contrastive = self._contrastive_terms(batch, decision, part) if method.uses_contrast else {}
+            terms["sensitivity"] = config.sensitivity, _mean_square(noisier_action, mean[:part])
+        losses = _summed(terms, self._contrastive_terms(batch, decision, part) if method.uses_contrast else {})
+        kl = ppo.kl_divergence(batch.mean[:on_policy], self.old_log_std, mean[:on_policy], log_std)
+        return Losses(losses.main, losses.contrastive, losses.report | {"kl": kl.detach()})
 
-        report = {name: value.detach() for name, (_, value) in (terms | contrastive).items()}
-        report["kl"] = ppo.kl_divergence(batch.mean[:on_policy], self.old_log_std, mean[:on_policy], log_std).detach()
-        main, extra = (sum((w * v for w, v in group.values()), mean.new_zeros(())) for group in (terms, contrastive))
-        return Losses(main, extra, report)
+    def of_critics(self, batch: Batch) -> Losses:
+        batch = self._augmented(batch)
+        appraisals, _ = self.agent.appraise(batch.inputs)
+        terms: _Terms = {"value": (self.ppo.value_weight, (appraisals[:, :2] - batch.returns).square().sum(1).mean())}
+        if self.agent.method.levelling:
+            terms["spread"] = _SPREAD_WEIGHT, _mean_square(appraisals[:, 2], batch.spread)
+        return _summed(terms, {})
 
     def mirror_error(self, inputs: Inputs, action: Tensor) -> Tensor:
         """Mean square of pi(s) - M_a pi(M_s s)."""
@@ -98,20 +97,26 @@ class Objective(nn.Module):
         reflected = student.decide(student.mirror_history(inputs.history), inputs.phase).action
         return _mean_square(action, student.mirror_action(reflected))
 
-    def _mirrored(self, batch: Batch) -> Batch:
+    def _augmented(self, batch: Batch) -> Batch:
+        """DUP adds the mirror image."""
         agent, flip_action = self.agent, self.agent.student.mirror_action
-        return batch._replace(
+        if agent.method.symmetry != "dup":
+            return batch
+        mirrored = batch._replace(
             **agent.mirrored(batch.inputs)._asdict(),
             action=flip_action(batch.action),
             mean=flip_action(batch.mean),
             next_frame=agent.mirror_frame(batch.next_frame),
         )
+        return Batch(*map(torch.cat, zip(batch, mirrored, strict=True)))
 
-    def _sensitivity(self, batch: Batch, action: Tensor) -> Tensor:
-        student, history = self.agent.student, batch.history[: len(action)]
+    def _decide(self, batch: Batch, noisier: int) -> tuple[Decision, Tensor]:
+        """In the same pass, the actions of the first `noisier` rows under fresh sensor noise."""
+        student, rows, history = self.agent.student, len(batch.history), batch.history[:noisier]
         size = (self.noise * student.scale).repeat(student.method.frames).to(history.dtype)
-        noisier = history + size * uniform(history, -1, 1)
-        return _mean_square(student.decide(noisier, batch.phase[: len(action)]).action, action)
+        histories = torch.cat([batch.history, history + size * uniform(history, -1, 1)])
+        both = student.decide(histories, torch.cat([batch.phase, batch.phase[:noisier]]))
+        return Decision(*(values[:rows] for values in both)), both.action[rows:]
 
     def _contrastive_terms(self, batch: Batch, decision: Decision, part: int) -> _Terms:
         """The later window ends in the policy's own action, which is how the temporal loss reaches the policy."""
@@ -135,6 +140,13 @@ class Objective(nn.Module):
             "off_diagonal": (config.redundancy * config.off_diagonal, losses.off_diagonal),
             "temporal": (config.temporal, losses.temporal),
         }
+
+
+def _summed(terms: _Terms, contrastive: _Terms) -> Losses:
+    report = {name: value.detach() for name, (_, value) in (terms | contrastive).items()}
+    zero = torch.zeros_like(next(iter(report.values())))
+    main, extra = (sum((weight * value for weight, value in group.values()), zero) for group in (terms, contrastive))
+    return Losses(main, extra, report)
 
 
 def _mean_square(a: Tensor, b: Tensor) -> Tensor:

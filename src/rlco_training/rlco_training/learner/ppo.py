@@ -28,7 +28,7 @@ class PpoConfig:
     optimiser: Literal["adam", "muon"] = "adam"
     """Muon learns more from each sample, at some fifteen matrix products a layer and step."""
     learning_rate: Annotated[float, Gt(0), Le(1)] = 1e-3
-    target_kl: tuple[NonNegative, NonNegative] = (0.02, 0.003)
+    target_kl: tuple[NonNegative, NonNegative] = (0.025, 0.0003)
     """The learning rate follows this, from the first value to the second over the last half. Zeros fix the rate."""
     critic_rate: Share = 0.0
     """The least learning rate of the networks that only training needs, which the KL does not concern."""
@@ -49,6 +49,12 @@ def cost_weight(config: PpoConfig, iteration: int) -> float:
 
 def late_blend(ends: tuple[float, float], progress: float) -> float:
     return ends[0] + (ends[1] - ends[0]) * max(2 * progress - 1, 0)
+
+
+def target_kl(config: PpoConfig, progress: float) -> float:
+    """The KL goes as the square of the learning rate, which thus falls in a straight line."""
+    first, last = map(math.sqrt, config.target_kl)
+    return late_blend((first, last), progress) ** 2
 
 
 def advantages(signals: Tensor, values: Tensor, cut: Tensor, timed_out: Tensor, config: PpoConfig) -> Tensor:
@@ -101,5 +107,6 @@ def clipped_loss(log_ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
 
 
 def adapted_rate(rate: Tensor, kl: Tensor, target: Tensor) -> Tensor:
-    factor = torch.where(kl > 2 * target, 1 / _RATE_FACTOR, torch.where(kl < target / 2, _RATE_FACTOR, 1.0))
+    """Once an iteration, so that every minibatch counts alike. The fourth root goes halfway to the target."""
+    factor = ((target / kl.clamp(min=1e-9)).nan_to_num(0) ** 0.25).clamp(1 / _RATE_FACTOR, _RATE_FACTOR)
     return torch.where(target > 0, (rate * factor).clamp(*_RATE_RANGE), rate)

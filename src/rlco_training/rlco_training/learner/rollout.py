@@ -1,5 +1,6 @@
 """Collecting one iteration's experience. Every tensor is made once and overwritten, as a CUDA graph requires."""
 
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -9,13 +10,15 @@ from rlco_policy import frame
 from rlco_training.hardware import Hardware
 from rlco_training.learner import ppo
 from rlco_training.learner.agent import Agent, Inputs
-from rlco_training.task.walking import WalkingTask
+from rlco_training.task.walking import Outcome, WalkingTask
 
 
 class Batch(NamedTuple):
     history: Tensor
     phase: Tensor
     truth: Tensor
+    teacher: Tensor
+    """The teacher's latents, which the student learns to estimate."""
     action: Tensor
     mean: Tensor
     log_probability: Tensor
@@ -29,6 +32,9 @@ class Batch(NamedTuple):
     @property
     def inputs(self) -> Inputs:
         return Inputs(self.history, self.phase, self.truth)
+
+    def rows(self, chosen: Tensor) -> "Batch":
+        return Batch(*(values.index_select(0, chosen) for values in self))
 
 
 class Rollout:
@@ -49,6 +55,7 @@ class Rollout:
         self._current = Inputs(*(values.to(low).contiguous() for values in inputs))
         self._steps = Batch(
             **{name: storage(values.shape[1], dtype=low) for name, values in inputs._asdict().items()},
+            teacher=storage(len(self.agent.student.teacher_mirror) * self.agent.method.uses_privileged, dtype=low),
             action=storage(12),
             mean=storage(12),
             log_probability=storage(),
@@ -58,34 +65,27 @@ class Rollout:
             returns=storage(2),
             spread=storage(),
         )
-        self._signals, self._timed_out = storage(2), storage(dtype=torch.bool)
         self.batch = Batch(*(values.flatten(0, 1) for values in self._steps))
 
     @torch.no_grad()
     def collect(self, cost_weight: Tensor) -> dict[str, Tensor]:
         """Fills `batch`, and gives the task's tallies."""
-        steps, tallies, values = self._steps, [], []
+        steps, results = self._steps, []
         for t in range(self.config.steps):
-            for stored, now in zip(steps.inputs, self._current, strict=True):
-                stored[t] = now
-            values.append(self._appraise())
-            steps.action[t], steps.mean[t], steps.log_probability[t] = self._act()
-            self.task.physics.step()
-            outcome = self._settle()
-            self.task.physics.observe()
-            steps.next_frame[t] = self._observe()
-            steps.continues[t], self._timed_out[t], self._signals[t] = (
-                ~outcome.cut,
-                outcome.timed_out,
-                outcome.signals,
-            )
-            tallies.append(torch.stack(list(outcome.tallies.values())))
-        self._score(torch.stack([*values, self._appraise()]), cost_weight)
-        return dict(zip(outcome.tallies, torch.stack(tallies).sum(0), strict=True))
+            appraisal, advanced = self._hardware.together(partial(self._record, t), self._advance)
+            decided, outcome = advanced
+            results.append((appraisal, *decided, self._observe(), *outcome[:3], *outcome.tallies.values()))
+        appraisals, action, mean, log_probability, next_frame, signals, cut, timed_out, *tallies = map(
+            torch.stack, zip(*results, strict=True)
+        )
+        steps.action[:], steps.mean[:], steps.log_probability[:] = action, mean, log_probability
+        steps.next_frame[:], steps.continues[:] = next_frame, ~cut
+        self._score(signals, torch.cat([appraisals, self._appraise()[0][None]]), timed_out, cost_weight)
+        return dict(zip(outcome.tallies, torch.stack(tallies).sum(1), strict=True))
 
-    def appraise(self) -> Tensor:
+    def appraise(self) -> tuple[Tensor, Tensor]:
         with self._hardware.autocast():
-            return self.agent.appraise(self._current)[0]
+            return self.agent.appraise(self._current)
 
     def act(self) -> tuple[Tensor, Tensor, Tensor]:
         student = self.agent.student
@@ -106,13 +106,26 @@ class Rollout:
             self._flipped.copy_(flipped)
         for current, new in zip(self._current, inputs, strict=True):
             current.copy_(new)
-        return newest
+        return newest.to(self._hardware.dtype, copy=True)
 
-    def _score(self, appraisals: Tensor, cost_weight: Tensor) -> None:
-        signals, values, expected_spread = self._signals, appraisals[..., :2], appraisals[:-1, :, 2]
+    def _record(self, t: int) -> Tensor:
+        for stored, now in zip(self._steps.inputs, self._current, strict=True):
+            stored[t] = now
+        appraisal, self._steps.teacher[t] = self._appraise()
+        return appraisal
+
+    def _advance(self) -> tuple[tuple[Tensor, Tensor, Tensor], Outcome]:
+        decided = self._act()
+        self.task.physics.step()
+        outcome = self._settle()
+        self.task.physics.observe()
+        return decided, outcome
+
+    def _score(self, signals: Tensor, appraisals: Tensor, timed_out: Tensor, cost_weight: Tensor) -> None:
+        values, expected_spread = appraisals[..., :2], appraisals[:-1, :, 2]
         if not self.agent.method.uses_costs:
             signals[..., 1] = 0
-        both = ppo.advantages(signals, values, ~self._steps.continues, self._timed_out, self.config)
+        both = ppo.advantages(signals, values, ~self._steps.continues, timed_out, self.config)
         self._steps.returns.copy_(both + values[:-1])
         advantage = ppo.combined_advantage(both, cost_weight)
         self._steps.spread.copy_(ppo.spread(advantage))

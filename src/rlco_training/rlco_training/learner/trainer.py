@@ -11,7 +11,7 @@ from rlco_training.learner import ppo
 from rlco_training.learner.agent import Agent, Inputs
 from rlco_training.learner.objective import Losses, Objective
 from rlco_training.learner.optimiser import Optimiser
-from rlco_training.learner.rollout import Batch, Rollout
+from rlco_training.learner.rollout import Rollout
 from rlco_training.learner.weights import Weights, clipped
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions, WalkingTask
 
@@ -33,9 +33,8 @@ class Trainer:
         self.optimiser = Optimiser(self.weights, config.ppo, hardware)
         self.iteration = self.inherited_iterations = 0
         self._cost_weight, self._target_kl = torch.zeros(2, device=device)
-        self._losses = hardware.compiled(self._minibatch_losses)
-        self._collect = hardware.graphed(lambda: self.rollout.collect(self._cost_weight))
-        self._epoch = hardware.graphed(self._run_epoch)
+        self._student_losses, self._critic_losses = map(hardware.compiled, (self.student_losses, self.critic_losses))
+        self._descend, self._learn = hardware.compiled(self.descend), hardware.graphed(self.learn)
 
     @property
     def samples_per_iteration(self) -> int:
@@ -44,17 +43,42 @@ class Trainer:
     def iterate(self) -> dict[str, float]:
         """Gives the iteration's metrics, averaged over the ranks."""
         self._follow_schedules()
-        tallies = self._collect()
-        self.objective.old_log_std.copy_(self.agent.student.log_std.detach().repeat(4))
-        for _ in range(self.config.ppo.epochs):
-            losses = self._epoch()
-        self.weights.tie()
+        names, figures = self._learn()
         self.iteration += 1
+        return self._rates(dict(zip(names, figures.tolist(), strict=True)))
+
+    def learn(self) -> tuple[list[str], Tensor]:
+        """All of an iteration that runs on the device, which reads nothing back."""
+        config, rate = self.config.ppo, self.optimiser.learning_rate
+        tallies = self.rollout.collect(self._cost_weight)
+        self.objective.old_log_std.copy_(self.agent.student.log_std.detach().repeat(4))
+        samples = len(self.rollout.batch.action)
+        for _ in range(config.epochs):
+            order = torch.rand(samples, device=self.hardware.device).argsort()
+            for chosen in order[: samples // config.minibatches * config.minibatches].view(config.minibatches, -1):
+                losses = self._learn_from(chosen.clone())
+        self.weights.tie()
 
         figures = tallies | {f"loss/{name}": value for name, value in losses.items()} | self._gauges()
-        shared = dict(zip(figures, self.hardware.mean_over_ranks(torch.stack([*figures.values()])), strict=True))
-        self.task.commands.curriculum.update(shared["flat_tracking"] / shared.pop("flat_samples"))
-        return self._rates(dict(zip(shared, torch.stack([*shared.values()]).tolist(), strict=True)))
+        means = self.hardware.mean_over_ranks(torch.stack([*figures.values()]))
+        shared = dict(zip(figures, means, strict=True))
+        self.task.commands.curriculum.update(shared["flat_tracking"] / shared["flat_samples"])
+        rate.copy_(ppo.adapted_rate(rate, shared["loss/kl"], self._target_kl))
+        return list(figures), means
+
+    def student_losses(self, chosen: Tensor) -> Losses:
+        with self.hardware.autocast():
+            return self.objective.of_student(self.rollout.batch.rows(chosen))
+
+    def critic_losses(self, chosen: Tensor) -> Losses:
+        with self.hardware.autocast():
+            return self.objective.of_critics(self.rollout.batch.rows(chosen))
+
+    def descend(self, *gradients: Tensor) -> None:
+        """From one scaled gradient, or from PPO's and the contrastive one."""
+        limits = self.config.ppo.gradient_clip, self.config.losses.contrastive_clip
+        unscaled = [self.weights.symmetric(gradient) / self.hardware.loss_scale for gradient in gradients]
+        self.optimiser.step(reduce(torch.add, map(clipped, unscaled, limits[: len(unscaled)])))
 
     def _follow_schedules(self) -> None:
         config, progress = self.config, self.iteration / self.config.iterations
@@ -62,32 +86,17 @@ class Trainer:
         self.task.polish.fill_(config.task.rewards.polish(age))
         self.task.economy.fill_(config.task.rewards.economy(age))
         self.objective.entropy_weight.fill_(ppo.late_blend(config.ppo.entropy_weight, progress))
-        self._target_kl.fill_(ppo.late_blend(config.ppo.target_kl, progress))
+        self._target_kl.fill_(ppo.target_kl(config.ppo, progress))
         self._cost_weight.fill_(ppo.cost_weight(config.ppo, age))
 
-    def _run_epoch(self) -> dict[str, Tensor]:
-        samples, parts = len(self.rollout.batch.action), self.config.ppo.minibatches
-        order = torch.rand(samples, device=self.hardware.device).argsort()
-        for chosen in order[: samples // parts * parts].view(parts, -1):
-            losses = self._losses(chosen.clone())
-            self._descend(losses)
-        return losses.report
-
-    def _minibatch_losses(self, chosen: Tensor) -> Losses:
-        with self.hardware.autocast():
-            return self.objective(Batch(*(values.index_select(0, chosen) for values in self.rollout.batch)))
-
-    def _descend(self, losses: Losses) -> None:
-        config, weights = self.config, self.weights
-        if config.losses.contrastive_clip and config.uses_contrast:
-            gradients = [weights.gradient(losses.main, retain_graph=True), weights.gradient(losses.contrastive)]
-        else:
-            gradients = [weights.gradient(losses.main + losses.contrastive)]
-        shared = self.hardware.mean_over_ranks(torch.cat([*gradients, losses.report["kl"][None]]))
-        limits = config.ppo.gradient_clip, config.losses.contrastive_clip
-        rate = self.optimiser.learning_rate
-        rate.copy_(ppo.adapted_rate(rate, shared[-1], self._target_kl))
-        self.optimiser.step(reduce(torch.add, map(clipped, shared[:-1].view(len(gradients), -1), limits)))
+    def _learn_from(self, chosen: Tensor) -> dict[str, Tensor]:
+        config, hardware = self.config, self.hardware
+        critics, student = hardware.together(lambda: self._critic_losses(chosen), lambda: self._student_losses(chosen))
+        main, apart = critics.main + student.main, config.losses.contrastive_clip and config.uses_contrast
+        losses = [main, student.contrastive] if apart else [main + student.contrastive]
+        gradients = [self.weights.gradient(loss * hardware.loss_scale, loss is not losses[-1]) for loss in losses]
+        self._descend(*map(hardware.mean_over_ranks, gradients))
+        return student.report | critics.report
 
     @torch.no_grad()
     def _gauges(self) -> dict[str, Tensor]:
@@ -107,7 +116,7 @@ class Trainer:
 
     def _rates(self, figures: dict[str, float]) -> dict[str, float]:
         """Sums become means per step or per episode. Episode figures are left out when no episode ended."""
-        del figures["flat_tracking"]
+        del figures["flat_tracking"], figures["flat_samples"]
         episodes = figures["episodes"]
         per_episode = {name: figures.pop(name) for name in ("episode_reward", "episode_length", "falls")}
         for name in figures:

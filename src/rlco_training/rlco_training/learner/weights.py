@@ -26,19 +26,19 @@ class Weights:
         self.tie()
 
     def tie(self) -> None:
-        self.vector.copy_(self._symmetric(self.vector))
+        self.vector.copy_(self.symmetric(self.vector))
 
     def gradient(self, loss: Tensor, retain_graph: bool = False) -> Tensor:
         parts = torch.autograd.grad(loss, self._parameters, retain_graph=retain_graph, materialize_grads=True)
-        return self._symmetric(torch.cat([part.flatten() for part in parts]))
+        return torch.cat([part.flatten() for part in parts])
 
     def matrices(self, values: Tensor) -> list[Tensor]:
         """Views of the layers' weight matrices in any vector that is laid out as the parameters are."""
         parts = values.split([parameter.numel() for parameter in self._parameters])
         return [part.view_as(like) for part, like in zip(parts, self._parameters, strict=True) if like.ndim == 2]
 
-    def _symmetric(self, values: Tensor) -> Tensor:
-        return (values + self._reflection(values)) / 2 if self._reflection else values
+    def symmetric(self, values: Tensor) -> Tensor:
+        return (values + self._reflection(values)) / 2 if self._reflection is not None else values
 
 
 def clipped(gradient: Tensor, limit: float) -> Tensor:

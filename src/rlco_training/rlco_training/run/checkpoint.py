@@ -62,8 +62,8 @@ class Checkpoint:
         trainer.iteration = self.iteration
         trainer.inherited_iterations -= self.iteration
         trainer.optimiser.learning_rate.fill_(self.learning_rate)
-        state = {name: value.to(trainer.hardware.device) for name, value in self.optimiser.items()}
-        trainer.optimiser.state.update(state)
+        for name, value in self.optimiser.items():
+            trainer.optimiser.state[name].copy_(value)
 
 
 def load_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:

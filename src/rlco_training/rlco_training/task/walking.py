@@ -156,7 +156,9 @@ class WalkingTask(nn.Module):
         self._reset(robots, ended)
         kicked = self.randomiser.disturb(robots, self.age, self.terrain.on_flat, self.commands.curriculum.progress)
         cut = ended | ((kicked | self._command_due) & self.config.cut_at_surprises)
-        return Outcome(signals, cut, cut & ~fell, dict(zip(tallies, sums, strict=True), non_finite=(~sound).sum()))
+        return Outcome(
+            signals, cut, cut & ~fell, dict(zip(tallies, sums, strict=True), non_finite=(~sound).float().sum())
+        )
 
     def observe(self) -> Observation:
         robots, target = view_robots(self.table), self.targets[:, :12]
