@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -24,6 +24,7 @@ from std_srvs.srv import Trigger
 from rlco_bringup import network
 from rlco_msgs.msg import Status
 from rlco_policy.errors import RlcoError
+from rlco_policy.nodes.fast_dds import stop_discovery
 from rlco_policy.nodes.qos import LATCHED, NEWEST, RELIABLE
 
 RLCO = [sys.executable, "-m", "rlco_bringup"]
@@ -39,6 +40,18 @@ def free_domain():
             network.claim_simulation({"ROS_DOMAIN_ID": domain}).close()
             return domain
     raise AssertionError("every test domain has a simulation on it")
+
+
+@contextmanager
+def visiting_node(domain):
+    with ExitStack() as cleanup:
+        context = rclpy.Context()
+        context.init(domain_id=int(domain), initialize_logging=False)
+        cleanup.callback(context.shutdown)
+        node = rclpy.create_node("test", context=context, enable_rosout=False, start_parameter_services=False)
+        cleanup.callback(node.destroy_node)
+        cleanup.callback(stop_discovery, context)
+        yield node
 
 
 class Stack:
@@ -96,15 +109,11 @@ class Stack:
         print(self.output())
 
     def _start_node(self):
-        context = rclpy.Context()
-        context.init(domain_id=int(self.environment["ROS_DOMAIN_ID"]), initialize_logging=False)
-        self._cleanup.callback(context.shutdown)
-        self.node = rclpy.create_node("test", context=context, enable_rosout=False, start_parameter_services=False)
-        self._cleanup.callback(self.node.destroy_node)
+        self.node = self._cleanup.enter_context(visiting_node(self.environment["ROS_DOMAIN_ID"]))
         self.node.create_subscription(Status, "/rlco/status", lambda m: setattr(self, "status", m), LATCHED)
         self.node.create_subscription(Odometry, "/sim/ground_truth", lambda m: setattr(self, "truth", m), NEWEST)
         self.node.create_timer(0.1, self._repeat_velocity)
-        executor, stop = SingleThreadedExecutor(context=context), threading.Event()
+        executor, stop = SingleThreadedExecutor(context=self.node.context), threading.Event()
         executor.add_node(self.node)
 
         def spin():

@@ -21,6 +21,7 @@ from rclpy.timer import Timer
 from std_msgs.msg import Bool, Empty
 
 from rlco_policy.errors import RlcoError
+from rlco_policy.nodes.fast_dds import stop_discovery
 from rlco_policy.nodes.qos import RELIABLE
 from rlco_policy.shutdown import STOP_SIGNALS, StopRequest
 
@@ -91,10 +92,13 @@ def _spinnable(*factories: Callable[[], Node]) -> Iterator[tuple[list[Node], Exe
         cleanup.callback(rclpy.shutdown)
         executor = FastestExecutor()
         nodes = []
-        for factory in factories:
-            nodes.append(node := factory())
-            cleanup.callback(node.destroy_node)
-            executor.add_node(node)
+        try:
+            for factory in factories:
+                nodes.append(node := factory())
+                cleanup.callback(node.destroy_node)
+                executor.add_node(node)
+        finally:  # A node that refuses its parameters has joined DDS too.
+            cleanup.callback(stop_discovery, rclpy.get_default_context())
         cleanup.callback(executor.shutdown)
         yield nodes, executor
 
