@@ -5,6 +5,8 @@
     <transport_descriptor>
       <transport_id>loopback_udp</transport_id>
       <type>UDPv4</type>
+      <!-- Discovery overflows the default on a busy machine, and what is dropped is resent only seconds later. -->
+      <receiveBufferSize>4194304</receiveBufferSize>
       <interfaceWhiteList>
         <address>127.0.0.1</address>
       </interfaceWhiteList>
