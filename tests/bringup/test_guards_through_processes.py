@@ -37,6 +37,7 @@ def stack(running):
     yield running
     running.inject(**HEALTHY)
     running.trigger("/rlco/damp")
+    running.set_down_level()
     running.wait_for(lambda: running.status.mode in ("passive", "damp") and not running.status.warnings)
 
 
@@ -76,7 +77,6 @@ def test_a_robot_on_its_back_is_damped_and_not_stood_up(stack):
     stack.trigger("/sim/flip")
     assert_damps(stack, "tilt")
     assert "upside down" in stack.trigger("/rlco/stand").message
-    stack.trigger("/sim/reset")
 
 
 def test_a_stopped_policy_process_damps_the_robot(stack):

@@ -27,7 +27,6 @@ def test_a_trial_with_a_swap_and_a_fault_outlives_its_recorder(tmp_path, capsys)
             assert stack.rlco("swap", path, "--sim").returncode == 0
         stack.wait_for(lambda: stack.node.count_subscribers("/rlco/marker"))
         stack.publish("/rlco/marker", Marker(source="test", text=MARKER))
-        stack.drive(0)  # Damped in mid-stride, a robot may land leaning too far to be stood up again.
         time.sleep(1)
         stack.inject(motor_fault=True)
         fault = stack.wait_for_mode("damp").fault
@@ -36,9 +35,9 @@ def test_a_trial_with_a_swap_and_a_fault_outlives_its_recorder(tmp_path, capsys)
         killed_at = time.time()
 
         stack.inject(motor_fault=False)
+        stack.set_down_level()
         stack.wait_for(lambda: stack.status.recorder == "the recorder is dead")
         stack.start_walking()
-        stack.drive(0.5)
         stack.wait_for(lambda: stack.truth.twist.twist.linear.x > 0.3)
 
     [bag] = (tmp_path / "my trials").iterdir()

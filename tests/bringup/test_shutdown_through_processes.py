@@ -45,7 +45,7 @@ def test_a_signal_slows_the_robot_lies_it_down_and_ends_every_node(walking, send
 
 def test_a_second_ctrl_c_damps_at_once(walking):
     os.killpg(walking.process.pid, signal.SIGINT)
-    walking.wait_for(lambda: "shutdown" in walking.status.reason)
+    walking.wait_for_mode("lying_down")  # In mid-stride, how it lands would depend on the gait.
     time.sleep(0.2)  # Any sooner, and it would be taken for an echo of the first.
     os.killpg(walking.process.pid, signal.SIGINT)
     modes_until_all_have_exited(walking)

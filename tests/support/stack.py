@@ -173,6 +173,10 @@ class Stack:
         assert reply.success, reply.message
         self.wait_for_mode("stand")
 
+    def set_down_level(self):
+        """For a limp robot. One that was damped in mid-stride may lean too far to be stood up again."""
+        self.trigger("/sim/reset")
+
     def start_walking(self):
         if self.status.mode == "walk":
             return
