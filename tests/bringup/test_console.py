@@ -121,7 +121,7 @@ def test_an_operator_runs_the_stack_from_the_browser_and_a_closed_tab_stops_it()
         expect(tab.locator(".rlco-policy b")).to_have_text(HOSTILE_NAME)
         assert tab.locator(".rlco-policy img").count() == 0
         tab.keyboard.type("iiii")
-        stack.wait_for(lambda: stack.truth.twist.twist.linear.x > 0.3)
+        stack.wait_for(lambda: commands[-1][1].vx > 0.35 and stack.truth.twist.twist.linear.x > 0.3)
         assert (commands[-1][1].source, commands[-1][1].vx) == ("browser", pytest.approx(0.4))
 
         tab.locator("form input").fill("<b>slipped</b>")

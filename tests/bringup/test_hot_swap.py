@@ -7,6 +7,8 @@ import signal
 
 import numpy as np
 import pytest
+from nav_msgs.msg import Odometry
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from support.bad_policies import BAD_POLICIES, slow_policy
 from support.policies import policy_bytes
 from support.stack import Stack
@@ -16,8 +18,12 @@ from rlco_bringup.resources import DEFAULT_POLICY
 from rlco_msgs.msg import JointTarget, PolicyFile, PolicyStatus
 from rlco_msgs.srv import LoadPolicy
 from rlco_policy import messages
-from rlco_policy.nodes.qos import LATCHED, RELIABLE
+from rlco_policy.nodes.qos import LATCHED
 from rlco_policy.policy_format import policy_id
+
+# Deep, so that a test that is kept from the processor loses nothing.
+EVERY_TARGET = QoSProfile(depth=1000)
+EVERY_FILE = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +35,7 @@ def watched(tmp_path_factory):
 def stack(watched):
     with Stack("--watch", watched) as stack:
         stack.policy_statuses = stack.listen(PolicyStatus, "/rlco/policy_status", qos=LATCHED)
-        stack.targets = stack.listen(JointTarget, "/rlco/joint_target", raw=True, qos=RELIABLE)
+        stack.targets = stack.listen(JointTarget, "/rlco/joint_target", raw=True, qos=EVERY_TARGET)
         stack.start_walking()
         stack.drive(0.5)
         yield stack
@@ -45,8 +51,9 @@ def policy_status(stack):
     return stack.policy_statuses[-1][1]
 
 
-def running(stack, data):
-    return stack.wait_for(lambda: policy_status(stack).id == policy_id(data) and policy_status(stack).phase != "blend")
+def running(stack, wanted_id):
+    """Waits until the blend is over too, since a swap is refused during another."""
+    stack.wait_for(lambda: (status := policy_status(stack)).id == wanted_id and status.phase != "blend")
 
 
 def targets_since(stack, start):
@@ -54,7 +61,8 @@ def targets_since(stack, start):
 
 
 def test_swaps_by_path_and_by_bytes_keep_the_robot_walking_and_announce_each_file(stack, tmp_path):
-    files = stack.listen(PolicyFile, "/rlco/policy_file", qos=LATCHED)
+    files = stack.listen(PolicyFile, "/rlco/policy_file", qos=EVERY_FILE)
+    truths = stack.listen(Odometry, "/sim/ground_truth")
     softer, stiffer, start = retuned(0.9), retuned(1.1), len(stack.targets)
     (tmp_path / "a softer one.onnx").write_bytes(softer)
     answers = [load(stack, tmp_path / "a softer one.onnx"), load(stack, "", stiffer), load(stack, DEFAULT_POLICY)]
@@ -64,7 +72,7 @@ def test_swaps_by_path_and_by_bytes_keep_the_robot_walking_and_announce_each_fil
     targets = targets_since(stack, start)
     assert np.all(np.diff(targets["step"]) == 1)
     assert np.abs(np.diff(targets["kp"], axis=0)).max() < 0.01 * targets["kp"].max()
-    assert stack.truth.twist.twist.linear.x > 0.25
+    assert np.mean([truth.twist.twist.linear.x for _, truth in truths[-25:]]) > 0.25
     ran = {key.decode() for key in targets["policy_id"]}
     assert len(ran) == 3
     stack.wait_for(lambda: {policy_id(message.data) for _, message in files} == ran)
@@ -90,7 +98,7 @@ def test_bad_files_are_refused_with_the_reason_and_the_running_policy_never_noti
 
 def test_a_newcomer_that_shakes_on_live_history_is_refused_in_the_shadow(stack):
     weights = np.zeros((45, 12))
-    weights[21:33] = 3 * np.eye(12)  # it feeds joint speeds back, which are small at rest
+    weights[21:33] = 20 * np.eye(12)  # it feeds joint speeds back: harmless at rest, and wild in any gait
     answer = load(stack, "shaky.onnx", policy_bytes(weights=weights))
     assert not answer.success and "refused shaky.onnx: in the shadow" in answer.message
 
@@ -103,13 +111,14 @@ def test_rlco_swap_swaps_and_rolls_back(stack, tmp_path):
     stack.wait_for(lambda: stack.status.policy_id == policy_id(new))
     assert stack.rlco("swap", "--rollback", "--sim").stdout.startswith("rolled back from new.onnx")
     stack.wait_for(lambda: stack.status.policy_id == before)
+    running(stack, before)
     again = stack.trigger("/rlco/rollback")
     assert not again.success and "no earlier policy" in again.message
 
 
 def test_in_simulation_a_published_policy_is_swapped_in_and_the_button_goes_on_round(stack, watched):
     (watched / "published.onnx").write_bytes(published := retuned(0.95))
-    running(stack, published)
+    running(stack, policy_id(published))
     assert stack.trigger("/rlco/next_policy").message == "swapped to default.onnx"
 
 
