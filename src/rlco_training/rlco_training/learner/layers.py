@@ -16,7 +16,7 @@ class MirroredLinear(nn.Linear):
 
     def __init__(self, inputs: Mirror, outputs: Mirror) -> None:
         super().__init__(len(inputs), len(outputs))
-        self.mirrors = {self.weight: outputs.outer(inputs), self.bias: outputs}
+        self.weight_mirror, self.bias_mirror = outputs.outer(inputs), outputs
 
     def forward(self, values: Tensor) -> Tensor:
         return self.aligned(values) if values.is_cuda else super().forward(values)
