@@ -39,6 +39,7 @@ from rlco_msgs.msg import JointTarget, Status
 from rlco_msgs.srv import LoadPolicy
 from rlco_policy import messages, wire
 from rlco_policy.estimator import PERIOD_MS
+from rlco_policy.nodes.fast_dds import stop_discovery
 from rlco_policy.nodes.qos import LATCHED, RELIABLE
 from rlco_policy.nodes.runner import FastestExecutor, steady_timer
 
@@ -206,6 +207,7 @@ def main(settings: Settings) -> int:
                 cleanup.callback(child.wait)
                 cleanup.callback(child.kill)
         rclpy.init()
+        cleanup.callback(stop_discovery, rclpy.get_default_context())
         robot, executor = TimedGo2(claim), FastestExecutor()
         trial = Trial(robot, children, settings)
         steady_timer(robot, 0.1, trial.script().__next__)
