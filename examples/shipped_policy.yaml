@@ -1,7 +1,7 @@
-# Laid over the `cpu` preset: wider networks for a run of some hours.
-iterations: 6000
-envs: 4096
-checkpoint_every: 100
+# Laid over the `cpu` preset: wider networks for a longer run, as two ranks under torchrun.
+iterations: 3800
+envs: 2048
+checkpoint_every: 200
 network:
   history_encoder: [192]
   fusion: [192]
@@ -9,3 +9,6 @@ network:
   cost_critic: [64, 32]
 ppo:
   minibatches: 16
+task:
+  commands: {raise_step: 0.0007}
+  rewards: {economical_at: 2700}
