@@ -11,6 +11,11 @@ from rlco_training.mirror import Mirror, paired
 _ALIGNMENT = 8
 
 
+def padding(width: int) -> tuple[int, int]:
+    """Zeros to put before and after a width, without which tensor cores run at a fraction of their rate."""
+    return 0, -width % _ALIGNMENT
+
+
 class MirroredLinear(nn.Linear):
     """Equivariant, f(mirror x) = mirror f(x), exactly when its parameters equal their mirror images."""
 
@@ -22,8 +27,8 @@ class MirroredLinear(nn.Linear):
         return self.aligned(values) if values.is_cuda else super().forward(values)
 
     def aligned(self, values: Tensor) -> Tensor:
-        """The same result from widths padded with zeros, without which tensor cores run at a fraction of their rate."""
-        inputs, outputs = (0, -self.in_features % _ALIGNMENT), (0, -self.out_features % _ALIGNMENT)
+        """The same result from padded widths."""
+        inputs, outputs = padding(self.in_features), padding(self.out_features)
         weight, bias = functional.pad(self.weight, inputs + outputs), functional.pad(self.bias, outputs)
         return functional.linear(functional.pad(values, inputs), weight, bias)[:, : self.out_features]
 

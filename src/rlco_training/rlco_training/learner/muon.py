@@ -7,13 +7,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from rlco_training.hardware import Hardware
+from rlco_training.learner.layers import padding
 from rlco_training.learner.weights import Weights
 
 _DECAY = 0.01
 _ADAM_STEP_SIZE = 0.2
 """The usual root mean square of Adam's step. Muon's is scaled to it, so that one learning rate suits both."""
 _NEWTON_SCHULZ = [(3.4445, -4.775, 2.0315)] * 5
-_ALIGNMENT = 8
 
 
 class Muon:
@@ -29,7 +29,7 @@ class Muon:
             wide = matrix.T if len(matrix) > matrix.shape[1] else matrix
             groups[() if hardware.on_cuda else wide.shape].append(wide)
             self._sizes[matrix], self._decays[matrix] = _ADAM_STEP_SIZE * wide.shape[1] ** 0.5, _DECAY
-        self._stacks = [_stacked(group, padding=count).int() for group in groups.values()]
+        self._stacks = [_stacked(group, filler=count).int() for group in groups.values()]
 
         flat = torch.cat([stack.flatten() for stack in self._stacks])
         (used,) = (flat < count).nonzero(as_tuple=True)
@@ -52,8 +52,7 @@ def orthogonalised(stack: Tensor, dtype: torch.dtype) -> Tensor:
     return result.float()
 
 
-def _stacked(matrices: list[Tensor], padding: int) -> Tensor:
-    rows, columns = (-(-max(m.shape[axis] for m in matrices) // _ALIGNMENT) * _ALIGNMENT for axis in (0, 1))
-    return torch.stack(
-        [functional.pad(m, (0, columns - m.shape[1], 0, rows - len(m)), value=padding) for m in matrices]
-    )
+def _stacked(matrices: list[Tensor], filler: int) -> Tensor:
+    rows, columns = (max(m.shape[axis] for m in matrices) for axis in (0, 1))
+    alike = [functional.pad(m, (0, columns - m.shape[1], 0, rows - len(m)), value=filler) for m in matrices]
+    return functional.pad(torch.stack(alike), padding(columns) + padding(rows), value=filler)
