@@ -33,7 +33,8 @@ except ImportError:  # Humble
 SHUTDOWN_REQUEST = "/rlco/shutdown_request"
 """std_msgs/Bool: true to damp at once, false to lie down first."""
 SHUTDOWN_DONE = "/rlco/shutdown_done"
-_SPIN_SLICE = 0.05
+_CHECK_PERIOD = 0.05
+_LONGEST_SPIN = 60.0
 
 
 class Guardian(Node):
@@ -108,8 +109,8 @@ def _spin(node: Node, executor: Executor, stop: StopRequest, launcher: int) -> N
     done = rclpy.Future()
     node.create_subscription(Empty, SHUTDOWN_DONE, lambda _: done.done() or done.set_result(None), RELIABLE)
     guardian = node if isinstance(node, Guardian) else None
-    while not (guardian.finished if guardian else done.done()):
-        executor.spin_until_future_complete(rclpy.Future(), timeout_sec=_SPIN_SLICE)
+
+    def may_end() -> bool:
         if guardian and done.done():
             guardian.shut_down(urgent=False)
         if os.getppid() != launcher:  # `ros2 launch` abandons its nodes on SIGTERM, and then no Ctrl-C reaches them.
@@ -119,4 +120,14 @@ def _spin(node: Node, executor: Executor, stop: StopRequest, launcher: int) -> N
             if guardian:
                 guardian.shut_down(stop.urgent)
             elif request.get_subscription_count() == 0 or stop.overdue(time.monotonic()):
-                return
+                return True
+        return guardian.finished if guardian else done.done()
+
+    def check() -> None:
+        if not over.done() and may_end():
+            over.set_result(None)
+
+    over = rclpy.Future()
+    steady_timer(node, _CHECK_PERIOD, check)  # An executor that is never idle would never time out.
+    while not over.done():  # With no timeout, the wait overflows as the one in `fast_dds` does.
+        executor.spin_until_future_complete(over, timeout_sec=_LONGEST_SPIN)
