@@ -18,6 +18,7 @@ from rlco_policy.modes import Mode
 from rlco_policy.nodes.qos import LATCHED, NEWEST, RELIABLE
 
 _SILENCE = 2.0
+_REPLY_PATIENCE = 2.0
 
 
 class Monitor:
@@ -66,6 +67,7 @@ class Demonstration:
             Mode.STAND: node.create_client(Trigger, "/rlco/walk"),
         }
         self._reply: Future | None = None
+        self._asked_at = -math.inf
         self._over = False
 
     def step(self) -> None:
@@ -82,9 +84,10 @@ class Demonstration:
             self._ask(client)
 
     def _ask(self, client: Client) -> None:
-        """Again and again, since a request is refused until the nodes that it needs have started."""
-        if client.service_is_ready() and (self._reply is None or self._reply.done()):
-            self._reply = client.call_async(Trigger.Request())
+        """Again and again: until the nodes have started and found each other, a request is refused or unanswered."""
+        awaited = self._reply and not self._reply.done() and time.monotonic() - self._asked_at < _REPLY_PATIENCE
+        if client.service_is_ready() and not awaited:
+            self._reply, self._asked_at = client.call_async(Trigger.Request()), time.monotonic()
 
     def _drive(self) -> None:
         pose = self._monitor.odometry.pose.pose
