@@ -73,7 +73,7 @@ def test_a_fine_tune_starts_no_faster_than_its_checkpoint_ended(flags, tmp_path)
     main([*flags, "--ppo.learning-rate", "2e-5", "--ppo.target-kl", "0", "0"])
     tune = ["--init", str(tmp_path / "run"), "--ppo.learning-rate", "1e-2", "--ppo.target-kl", "9", "9"]
     main([*tune, "--out", str(tmp_path / "tuned")])
-    assert read_metrics(tmp_path / "tuned")[0]["learning_rate"] == pytest.approx(2e-5 * 1.5**2)
+    assert [row["learning_rate"] for row in read_metrics(tmp_path / "tuned")] == pytest.approx([2e-5, 2e-5 * 1.5])
 
 
 @pytest.mark.parametrize(
@@ -84,6 +84,7 @@ def test_a_fine_tune_starts_no_faster_than_its_checkpoint_ended(flags, tmp_path)
         ("envs: 1\nppo: {steps: 2}", "minibatches"),
         ("envs: 200000\nppo: {steps: 99}", "over the limit"),
         ("task: {terrain: {levels: 20, flat_columns: 12, boxes: {columns: 12}}}", "600 tiles"),
+        ("ppo: {epochs: 1, minibatches: 1}", "target_kl"),
         ("ppo: {discount: .nan}", "ppo.discount"),
         ("symmetry: nett", "symmetry: .*'net'"),
         ("task: {randomisation: {friction: [2, 1]}}", "friction: the low end is above the high end"),

@@ -41,6 +41,10 @@ class PpoConfig:
     full_cost_at: Annotated[int, Ge(1)] = 2000
     """The iteration at which k reaches 1. A fine-tune counts on from its checkpoint."""
 
+    def __post_init__(self) -> None:
+        if any(self.target_kl) and self.epochs * self.minibatches == 1:
+            raise ValueError("one update an iteration shows no KL to follow; raise minibatches, or zero target_kl")
+
 
 def cost_weight(config: PpoConfig, iteration: int) -> float:
     """Line 2: k = min(k_d n^i, 1), with n set by when k should arrive."""
