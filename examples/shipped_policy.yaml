@@ -1,5 +1,5 @@
 # Laid over the `cpu` preset: wider networks for a longer run, as two ranks under torchrun.
-iterations: 3800
+iterations: 3500
 envs: 2048
 checkpoint_every: 200
 network:
