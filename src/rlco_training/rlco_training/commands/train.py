@@ -12,6 +12,7 @@ from rlco_policy.errors import RlcoError
 from rlco_training.config import Config, Preset, fitting_preset, preset
 from rlco_training.hardware import HardwareConfig, is_lead_rank
 from rlco_training.run import checkpoint
+from rlco_training.run.revival import revive
 from rlco_training.run.training import POLICY, Run, train
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions
 
@@ -30,7 +31,7 @@ class Options:
     resume: bool = False
     """Carry on from the newest checkpoint in --out."""
     init: Path | None = None
-    """Fine-tune: start from this checkpoint's weights, curricula and, without --preset, its settings."""
+    """Fine-tune: start from this run, checkpoint or policy file and, without --preset, from its settings."""
     keep_best: bool = False
     """Score each checkpoint in MuJoCo, and keep the best as best.onnx."""
     publish: Path | None = None
@@ -54,8 +55,7 @@ def _parse(argv: list[str]) -> tuple[Run, bool]:
     sources = _sources(argv)
     if sources.resume and (sources.init or sources.preset):
         raise RlcoError("--resume takes its weights and settings from --out; drop --init and --preset")
-    start = sources.out if sources.resume else sources.init
-    origin = checkpoint.load(start) if start else None
+    origin = _origin(sources)
     hardware = HardwareConfig(physics=sources.physics, device=sources.device)
     base = origin.config if origin and not sources.preset else preset(sources.preset or fitting_preset(hardware))
     base = base.with_file(sources.config)
@@ -82,6 +82,12 @@ def _sources(argv: list[str]) -> argparse.Namespace:
     parser.add_argument("--device", default="auto")
     parser.add_argument("--physics", default="fused")
     return parser.parse_known_args(argv)[0]
+
+
+def _origin(sources: argparse.Namespace) -> checkpoint.Checkpoint | None:
+    if sources.init:
+        return revive(sources.init) if sources.init.suffix == ".onnx" else checkpoint.load(sources.init)
+    return checkpoint.load(sources.out) if sources.resume and sources.out else None
 
 
 def _check_same_run(stored: Config, asked: Config) -> None:

@@ -67,6 +67,11 @@ class CommandCurriculum(nn.Module):
         self.tracking.lerp_(tracking, _AVERAGING)
         self.progress.add_((self.tracking > self.config.raise_above) * self.config.raise_step).clamp_(max=1)
 
+    def reach(self, limits: CommandLimits) -> None:
+        """Goes to where it gives these limits."""
+        span = self.config.top_speed - self.config.forward
+        self.progress.fill_((limits.vx[1] - self.config.forward) / span if span else 0)
+
     def limits(self) -> CommandLimits:
         config = self.config
         fastest = math.floor(float(self.speed_limit) * 100) / 100 if config.sprint_share else config.forward

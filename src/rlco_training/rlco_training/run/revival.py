@@ -1,0 +1,55 @@
+"""A start for `--init` made from a policy file, which holds the student and its settings but nothing else."""
+
+import math
+from pathlib import Path
+
+import onnx
+import torch
+from onnx.numpy_helper import to_array
+
+from rlco_policy.errors import RlcoError
+from rlco_policy.policy import Policy
+from rlco_policy.user_files import validate
+from rlco_training.config import Config
+from rlco_training.learner.agent import Agent
+from rlco_training.learner.trainer import Trainer
+from rlco_training.run.checkpoint import Checkpoint, load_weights
+from rlco_training.task.commands import CommandCurriculum
+
+_CATCH_UP_ITERATIONS = 100
+_STD = 0.25
+"""Of the exploration noise, about as a long run leaves it."""
+_COPIED = ("extensions", "commit", "hardware", "iteration", "samples", "seconds")
+
+
+class _Revived(Checkpoint):
+    def give_knowledge(self, trainer: Trainer) -> None:
+        """New critics would mislead a trained student, so they first learn alone."""
+        super().give_knowledge(trainer)
+        trainer.train_critics(min(_CATCH_UP_ITERATIONS, trainer.config.iterations))
+
+
+def revive(path: Path) -> Checkpoint:
+    policy = Policy.load(path)
+    origin = policy.metadata.provenance
+    if not origin.keys() >= {"config", "fine_tuned_from", *_COPIED}:
+        raise RlcoError(f"{path}: only a policy that `rlco train` made can be fine-tuned")
+    config = validate(Config, origin["config"], path)
+    torch.manual_seed(config.seed)  # Every rank must make the same critics.
+    agent = Agent(config, config.task)
+    names = agent.student.state_dict().keys()
+    stored = onnx.load_from_string(policy.data).graph.initializer
+    weights = {tensor.name: torch.tensor(to_array(tensor)) for tensor in stored if tensor.name in names}
+    load_weights(agent.student, weights | {"log_std": torch.full_like(agent.student.log_std, math.log(_STD))})
+    curriculum = CommandCurriculum(config.task.commands)
+    curriculum.reach(policy.metadata.command_limits)
+    return _Revived(
+        **{name: origin[name] for name in _COPIED},
+        config=config,
+        ancestors=origin["fine_tuned_from"],
+        agent=agent.state_dict(),
+        optimiser={},
+        learning_rate=0,
+        terrain_levels=torch.randint(config.task.terrain.levels, (config.envs,)).float(),
+        command_curriculum=curriculum.state_dict(),
+    )
