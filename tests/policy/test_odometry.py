@@ -22,7 +22,7 @@ def test_feet_are_where_mujoco_has_them():
 
 
 @pytest.mark.parametrize("twist", [(0.5, 0, 0), (1, 0, 0.05)])
-def test_both_the_policys_estimate_and_the_legs_stay_within_5_percent_over_20_m(twist):
+def test_with_and_without_the_policys_estimate_it_stays_within_5_percent_over_20_m(twist):
     heading = 2.0
     walker, as_shipped, from_legs = Walker(yaw=heading), Odometry(), Odometry()
     robot = walker.robot
@@ -36,16 +36,23 @@ def test_both_the_policys_estimate_and_the_legs_stay_within_5_percent_over_20_m(
         assert np.linalg.norm(odometry.position_w[:2] - truth) < 0.05 * np.linalg.norm(truth)
 
 
-def test_the_policys_estimate_is_turned_by_the_heading_since_the_start():
+def fly(odometry, yaws, estimate):
+    """The legs swing, and bear no weight."""
+    for step, yaw in enumerate(yaws):
+        odometry.update(0.02, euler2quat(0, 0, yaw), go2.STANDING_POSE + 0.1 * (step % 2), np.zeros(12), estimate)
+
+
+def test_in_flight_the_policys_estimate_is_turned_by_the_heading_since_the_start():
     odometry = Odometry()
-    for yaw in [1.0] + [1.0 + np.pi / 2] * 50:
-        odometry.update(0.02, euler2quat(0, 0, yaw), go2.STANDING_POSE, np.zeros(12), np.array([0.5, 0, 0]))
+    fly(odometry, [1.0] + [1.0 + np.pi / 2] * 50, np.array([0.5, 0, 0]))
     np.testing.assert_allclose(odometry.position_w, [0, 0.5, 0], atol=1e-9)
 
 
+@pytest.mark.parametrize("estimate", [NO_ESTIMATE, np.array([0.05, 0, 0])], ids=["no estimate", "a biased one"])
 @pytest.mark.parametrize("torque", [0.0, np.nan, np.inf])
-def test_a_robot_whose_legs_are_still_does_not_coast_on(torque):
+def test_a_robot_whose_legs_are_still_does_not_coast_on(torque, estimate):
     odometry = Odometry()
-    for estimate in [np.array([1.0, 0, 0])] * 2 + [NO_ESTIMATE] * 50:
-        odometry.update(0.02, UPRIGHT, go2.LYING_POSE, np.full(12, torque), estimate)
-    np.testing.assert_allclose(odometry.position_w, [0.02, 0, 0], atol=1e-9)
+    fly(odometry, [0.0] * 3, np.array([1.0, 0, 0]))
+    for _ in range(50):
+        odometry.update(0.02, UPRIGHT, go2.STANDING_POSE, np.full(12, torque), estimate)
+    np.testing.assert_allclose(odometry.position_w, [0.04, 0, 0], atol=1e-9)

@@ -1,4 +1,4 @@
-"""Dead reckoning: the IMU gives the attitude, and the policy or else the legs give the motion."""
+"""Dead reckoning: the IMU gives the attitude, and the legs give the motion, checked against the policy's estimate."""
 
 import numpy as np
 from transforms3d.euler import euler2quat, quat2euler
@@ -10,7 +10,7 @@ from rlco_policy.kinematics import foot_positions
 _SWING_TORQUE = 2.0
 """N m at the knee. Less than this only moves the calf; more bears weight."""
 _COASTING_WEIGHT = 3.0
-"""Of the previous velocity, which carries the estimate through flight. A foot in a trot weighs about 80."""
+"""Of the expected velocity, which carries the estimate through flight. A foot in a trot weighs about 80."""
 _SLIP_SPEED = 0.3
 _RESTING_SPEED = 0.1
 _LONGEST_STEP = 0.2
@@ -42,10 +42,9 @@ class Odometry:
         before, self._legs = self._legs, _Legs(rotation, joint_position, joint_torque)
         if before is None or not 0 < dt <= _LONGEST_STEP:
             return
-        if np.isfinite(estimate_b).all():
-            self.velocity_b = np.array(estimate_b, float)
-        else:
-            self.velocity_b = self._legs.trunk_velocity(before, dt, rotation @ self.velocity_b) @ rotation
+        # A policy's estimate leans towards the mean of its training, so taken alone it comes up short.
+        expected_b = estimate_b if np.isfinite(estimate_b).all() else self.velocity_b
+        self.velocity_b = self._legs.trunk_velocity(before, dt, rotation @ expected_b) @ rotation
         self.position_w += rotation @ self.velocity_b * dt
 
 
