@@ -9,17 +9,21 @@ import sys
 import time
 from pathlib import Path
 
+import onnx
 import pytest
 import torch
 from support.training import TINY
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from rlco_bringup.resources import DEFAULT_POLICY
 from rlco_policy.errors import RlcoError
 from rlco_policy.policy import Policy
 from rlco_training.commands.train import main
 from rlco_training.config import Config, preset
+from rlco_training.learner.trainer import Trainer
 from rlco_training.run import checkpoint
 from rlco_training.run.log import read_metrics
+from rlco_training.run.revival import revive
 
 ROOT = Path(__file__).parents[2]
 
@@ -67,6 +71,36 @@ def test_init_fine_tunes_in_a_new_run(flags, tmp_path):
     assert read_metrics(tmp_path / "tuned")[0]["cost_weight"] > read_metrics(tmp_path / "run")[-1]["cost_weight"]
     with pytest.raises(RlcoError, match="networks differ"):
         main([*tune, "--window", "3", "--out", str(tmp_path / "other")])
+
+
+@pytest.mark.parametrize("method", [[], ["--symmetry", "phase"], ["--variant", "baseline"]])
+def test_init_takes_a_policy_file_in_place_of_its_checkpoint(flags, method, tmp_path):
+    main([*flags, *method, "--task.commands.raise-above", "0", "--task.commands.raise-step", "0.2"])
+    source = tmp_path / "run" / "policy.onnx"
+    still = ["--ppo.learning-rate", "1e-9", "--ppo.target-kl", "0", "0", "--task.commands.raise-step", "0"]
+    main(["--init", str(source), *still, "--out", str(tmp_path / "tuned")])
+    first, tuned = Policy.load(source), Policy.load(tmp_path / "tuned" / "policy.onnx")
+    history = first.resting_history() + 0.1
+    assert tuned.run(history)["joint_target"] == pytest.approx(first.run(history)["joint_target"], abs=1e-5)
+    assert tuned.command_limits == pytest.approx(first.command_limits, abs=0.011) and first.command_limits.max() > 2
+    assert tuned.metadata.provenance["fine_tuned_from"][0]["config"] == first.metadata.provenance["config"]
+
+
+def test_the_shipped_policy_waits_for_its_new_critics():
+    origin = revive(DEFAULT_POLICY)
+    trainer = Trainer(origin.config.changed({"envs": 32, "iterations": 2, "ppo": {"critic_rate": 0}}, "test"))
+    origin.give_knowledge(trainer)
+    change = {name: (now - origin.agent[name]).abs().max() for name, now in trainer.agent.state_dict().items()}
+    assert change["student.actor.0.weight"] == change["student.log_std"] == 0
+    assert change["reward_critic.0.bias"] > 0 and trainer.iteration == 0
+
+
+def test_init_refuses_a_policy_from_another_trainer(tmp_path):
+    model = onnx.load(DEFAULT_POLICY)
+    model.metadata_props[0].value = json.dumps(json.loads(model.metadata_props[0].value) | {"provenance": {}})
+    onnx.save(model, tmp_path / "other.onnx")
+    with pytest.raises(RlcoError, match="only a policy that `rlco train` made"):
+        main(["--init", str(tmp_path / "other.onnx"), "--out", str(tmp_path / "tuned")])
 
 
 def test_a_fine_tune_starts_no_faster_than_its_checkpoint_ended(flags, tmp_path):

@@ -47,11 +47,10 @@ class Trainer:
         self.iteration += 1
         return self._rates(dict(zip(names, figures.tolist(), strict=True)))
 
-    def train_critics(self, iterations: int) -> None:
-        """Leaves the student, its learning rate and the schedules where they are."""
+    def train_critics(self) -> None:
+        """An iteration that leaves the student, its learning rate and the schedules where they are."""
         self._follow_schedules()
-        for _ in range(iterations):
-            self.optimiser.with_student_held(self._learn)
+        self.optimiser.with_student_held(self._learn)
 
     def learn(self) -> tuple[list[str], Tensor]:
         """All of an iteration that runs on the device, which reads nothing back."""

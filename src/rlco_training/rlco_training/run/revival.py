@@ -6,11 +6,13 @@ from pathlib import Path
 import onnx
 import torch
 from onnx.numpy_helper import to_array
+from tqdm import trange
 
 from rlco_policy.errors import RlcoError
 from rlco_policy.policy import Policy
 from rlco_policy.user_files import validate
 from rlco_training.config import Config
+from rlco_training.hardware import is_lead_rank
 from rlco_training.learner.agent import Agent
 from rlco_training.learner.trainer import Trainer
 from rlco_training.run.checkpoint import Checkpoint, load_weights
@@ -26,7 +28,9 @@ class _Revived(Checkpoint):
     def give_knowledge(self, trainer: Trainer) -> None:
         """New critics would mislead a trained student, so they first learn alone."""
         super().give_knowledge(trainer)
-        trainer.train_critics(min(_CATCH_UP_ITERATIONS, trainer.config.iterations))
+        count = min(_CATCH_UP_ITERATIONS, trainer.config.iterations)
+        for _ in trange(count, desc="critics", disable=not is_lead_rank()):
+            trainer.train_critics()
 
 
 def revive(path: Path) -> Checkpoint:
