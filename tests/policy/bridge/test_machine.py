@@ -124,6 +124,17 @@ def test_an_urgent_shutdown_damps_at_once_and_goes_on_until_the_robot_has_sunk()
     assert rig.go2.robot.height < 0.15
 
 
+@pytest.mark.parametrize("delay", [0.0, 0.1, 0.2, 0.4])
+def test_an_urgent_shutdown_while_lying_down_goes_on_until_the_robot_has_landed(delay):
+    rig = Rig().walking()
+    rig.bridge.shut_down(False, rig.now)
+    rig.run_until(lambda: rig.mode == "lying_down")
+    rig.run(delay)
+    rig.bridge.shut_down(True, rig.now)
+    rig.run_until(lambda: rig.bridge.finished)
+    assert rig.go2.robot.height < 0.15 and abs(rig.go2.robot.velocity_w[2]) < 0.02
+
+
 def test_the_shipped_policy_climbs_stairs_through_the_torque_limit():
     rig = Rig(world="stairs").walking()
     rig.run_until(lambda: rig.go2.robot.position_w[0] > 3.0)

@@ -44,7 +44,7 @@ class ModeMachine:
         self._motion = motions.Motion(0.0, go2.STANDING_POSE)
         self._walk = Walk(0, guards.timeout, 0.0)
         self._goal: _Goal | None = None
-        self._taking = self._shutting_down = False
+        self._taking = self._shutting_down = self._dropped = False
 
     @property
     def reason(self) -> str:
@@ -82,6 +82,7 @@ class ModeMachine:
         self._cancel_taking()
         if self.mode not in _LIMP:
             self._enter(Mode.DAMP, reason, now)
+            self._dropped = not posture.is_lying(self._guards.state)
 
     def return_control(self, now: float) -> None:
         """The robot has no torque while its own controller starts, so it must be lying."""
@@ -106,7 +107,8 @@ class ModeMachine:
     def has_shut_down(self, now: float) -> bool:
         if not self._shutting_down or self.mode not in _LIMP:
             return False
-        needed = _DAMP_LYING if posture.is_lying(self._guards.state) else SINKING
+        # Legs that fold slowly under a sinking trunk look like those of a lying robot.
+        needed = _DAMP_LYING if posture.is_lying(self._guards.state) and not self._dropped else SINKING
         return self.mode is Mode.PASSIVE or now - self._entered_at > needed
 
     def trip(self, fault: str, now: float) -> None:
@@ -148,6 +150,7 @@ class ModeMachine:
 
     def _enter(self, mode: Mode, reason: str, now: float) -> None:
         self.mode, self._reason, self._entered_at, self._goal = mode, reason, now, None
+        self._dropped = False
 
     def _walk_fault(self, now: float) -> str:
         """When states stop, targets stop too and may time out first. Looking ahead finds the true cause."""
