@@ -118,7 +118,6 @@ def test_a_fine_tune_starts_no_faster_than_its_checkpoint_ended(flags, tmp_path)
         ("envs: 1\nppo: {steps: 2}", "minibatches"),
         ("envs: 200000\nppo: {steps: 99}", "over the limit"),
         ("task: {terrain: {levels: 20, flat_columns: 12, boxes: {columns: 12}}}", "600 tiles"),
-        ("ppo: {epochs: 1, minibatches: 1}", "target_kl"),
         ("ppo: {discount: .nan}", "ppo.discount"),
         ("symmetry: nett", "symmetry: .*'net'"),
         ("task: {randomisation: {friction: [2, 1]}}", "friction: the low end is above the high end"),

@@ -10,6 +10,7 @@ from torch.distributions import Normal, kl_divergence
 from rlco_training.learner import ppo
 from rlco_training.learner.contrastive import contrast, privileged_loss
 from rlco_training.learner.weights import clipped
+from rlco_training.schedules import late_blend
 
 HALVES = ppo.PpoConfig(discount=0.5, gae_lambda=0.5)
 
@@ -82,7 +83,7 @@ def test_the_learning_rate_follows_the_kl(kl, target, rate):
 
 
 def test_late_schedules_hold_for_half_the_run():
-    assert [ppo.late_blend((10, 2), progress) for progress in (0, 0.5, 0.75, 1)] == [10, 10, 6, 2]
+    assert [late_blend((10, 2), progress) for progress in (0, 0.5, 0.75, 1)] == [10, 10, 6, 2]
     config = ppo.PpoConfig(target_kl=(0.09, 0.01))
     assert [ppo.target_kl(config, progress) for progress in (0.5, 0.75, 1)] == pytest.approx([0.09, 0.04, 0.01])
 

@@ -8,7 +8,7 @@ from rlco_policy import frame
 from rlco_training import mirror
 from rlco_training.learner.layers import MirroredLinear
 
-ALWAYS = {"spread", "policy", "value", "entropy", "sensitivity", "kl"}
+ALWAYS = {"spread", "policy", "value", "entropy", "sensitivity"}
 CONTRAST = {"diagonal", "off_diagonal", "temporal"}
 PRIVILEGED = {"privileged", "estimation"}
 
@@ -96,7 +96,7 @@ def test_the_later_window_is_the_next_steps_history(window):
 def test_stored_probabilities_are_the_policys_own(symmetry):
     trainer, batch = collected(symmetry=symmetry, gait_period=0.08)
     report = trainer.objective.of_student(batch).report
-    assert (float(report["kl"]), float(report["policy"])) == pytest.approx((0, 0), abs=1e-5)
+    assert float(report["policy"]) == pytest.approx(0, abs=1e-5)
 
 
 def test_effort_is_charged_for_only_late_in_a_run():
@@ -161,3 +161,11 @@ def test_float16_gives_the_gradient_of_float32(monkeypatch):
 def test_the_student_is_taught_the_teachers_latents_of_the_same_step():
     trainer, batch = collected()
     assert torch.allclose(batch.teacher, trainer.agent.appraise(batch.inputs)[1], atol=1e-5)
+
+
+def test_the_kl_of_one_small_step_is_not_lost_in_bfloat16s_rounding():
+    def kl(rate):
+        ppo = {"learning_rate": rate, "minibatches": 1}
+        return tiny_trainer(precision="bfloat16", ppo=ppo, network={"first_std": 0.05}).iterate()["kl"]
+
+    assert kl(1e-3) / kl(1e-4) == pytest.approx(100, rel=0.2)

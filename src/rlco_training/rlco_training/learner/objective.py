@@ -56,7 +56,7 @@ class Objective(nn.Module):
     def __init__(self, agent: Agent, ppo_config: ppo.PpoConfig, config: LossConfig, sensors: ObservationConfig) -> None:
         super().__init__()
         self.agent, self.ppo, self.config = agent, ppo_config, config
-        self.entropy_weight, self.old_log_std = constant(0.0), constant([0.0] * 12)
+        self.entropy_weight = constant(0.0)
         self.noise = constant(sensors.noise())
 
     def of_student(self, batch: Batch) -> Losses:
@@ -79,9 +79,7 @@ class Objective(nn.Module):
             terms["mirror"] = config.mirror, self.mirror_error(batch.inputs, mean)
         if config.sensitivity:
             terms["sensitivity"] = config.sensitivity, _mean_square(noisier_action, mean[:part])
-        losses = _summed(terms, self._contrastive_terms(batch, decision, part) if method.uses_contrast else {})
-        kl = ppo.kl_divergence(batch.mean[:on_policy], self.old_log_std, mean[:on_policy], log_std)
-        return Losses(losses.main, losses.contrastive, losses.report | {"kl": kl.detach()})
+        return _summed(terms, self._contrastive_terms(batch, decision, part) if method.uses_contrast else {})
 
     def of_critics(self, batch: Batch) -> Losses:
         batch = self._augmented(batch)
@@ -105,7 +103,6 @@ class Objective(nn.Module):
         mirrored = batch._replace(
             **agent.mirrored(batch.inputs)._asdict(),
             action=flip_action(batch.action),
-            mean=flip_action(batch.mean),
             next_frame=agent.mirror_frame(batch.next_frame),
         )
         return Batch(*map(torch.cat, zip(batch, mirrored, strict=True)))

@@ -9,6 +9,7 @@ from annotated_types import Ge, Gt, Le
 from torch import Tensor
 
 from rlco_training.bounds import NonNegative, Positive, Share
+from rlco_training.schedules import geometric_rise, late_blend
 
 _RATE_FACTOR = 1.5
 _RATE_RANGE = (1e-5, 1e-2)
@@ -41,18 +42,10 @@ class PpoConfig:
     full_cost_at: Annotated[int, Ge(1)] = 2000
     """The iteration at which k reaches 1. A fine-tune counts on from its checkpoint."""
 
-    def __post_init__(self) -> None:
-        if any(self.target_kl) and self.epochs * self.minibatches == 1:
-            raise ValueError("one update an iteration shows no KL to follow; raise minibatches, or zero target_kl")
-
 
 def cost_weight(config: PpoConfig, iteration: int) -> float:
     """Line 2: k = min(k_d n^i, 1), with n set by when k should arrive."""
-    return config.first_cost_weight ** max(1 - iteration / config.full_cost_at, 0)
-
-
-def late_blend(ends: tuple[float, float], progress: float) -> float:
-    return ends[0] + (ends[1] - ends[0]) * max(2 * progress - 1, 0)
+    return geometric_rise(config.first_cost_weight, iteration / config.full_cost_at)
 
 
 def target_kl(config: PpoConfig, progress: float) -> float:

@@ -20,7 +20,6 @@ class Batch(NamedTuple):
     teacher: Tensor
     """The teacher's latents, which the student learns to estimate."""
     action: Tensor
-    mean: Tensor
     log_probability: Tensor
     next_frame: Tensor
     continues: Tensor
@@ -57,7 +56,6 @@ class Rollout:
             **{name: storage(values.shape[1], dtype=low) for name, values in inputs._asdict().items()},
             teacher=storage(len(self.agent.student.teacher_mirror) * self.agent.method.uses_privileged, dtype=low),
             action=storage(12),
-            mean=storage(12),
             log_probability=storage(),
             next_frame=storage(frame.FRAME_SIZE, dtype=low),
             continues=storage(dtype=torch.bool),
@@ -75,10 +73,10 @@ class Rollout:
             appraisal, advanced = self._hardware.together(partial(self._record, t), self._advance)
             decided, outcome = advanced
             results.append((appraisal, *decided, self._observe(), *outcome[:3], *outcome.tallies.values()))
-        appraisals, action, mean, log_probability, next_frame, signals, cut, timed_out, *tallies = map(
+        appraisals, action, log_probability, next_frame, signals, cut, timed_out, *tallies = map(
             torch.stack, zip(*results, strict=True)
         )
-        steps.action[:], steps.mean[:], steps.log_probability[:] = action, mean, log_probability
+        steps.action[:], steps.log_probability[:] = action, log_probability
         steps.next_frame[:], steps.continues[:] = next_frame, ~cut
         self._score(signals, torch.cat([appraisals, self._appraise()[0][None]]), timed_out, cost_weight)
         return dict(zip(outcome.tallies, torch.stack(tallies).sum(1), strict=True))
@@ -87,7 +85,7 @@ class Rollout:
         with self._hardware.autocast():
             return self.agent.appraise(self._current)
 
-    def act(self) -> tuple[Tensor, Tensor, Tensor]:
+    def act(self) -> tuple[Tensor, Tensor]:
         student = self.agent.student
         with self._hardware.autocast():
             mean = student.decide(self._current.history, self._current.phase).action.float()
@@ -95,7 +93,7 @@ class Rollout:
         action = mean + log_std.exp() * torch.randn_like(mean)
         unfolded = student.mirror_action.where(self._flipped, action) if student.phase_mirror else action
         self.task.drive(student.filter(unfolded, self.task.history[:, -1, frame.PREVIOUS_TARGET]))
-        return action, mean, ppo.log_probability(action, mean, log_std)
+        return action, ppo.log_probability(action, mean, log_std)
 
     def observe(self) -> Tensor:
         """Moves on to the new observation, and gives its frame as the step before would have seen it."""
@@ -114,7 +112,7 @@ class Rollout:
         appraisal, self._steps.teacher[t] = self._appraise()
         return appraisal
 
-    def _advance(self) -> tuple[tuple[Tensor, Tensor, Tensor], Outcome]:
+    def _advance(self) -> tuple[tuple[Tensor, Tensor], Outcome]:
         decided = self._act()
         self.task.physics.step()
         outcome = self._settle()

@@ -13,9 +13,10 @@ from rlco_training.learner.objective import Losses, Objective
 from rlco_training.learner.optimiser import Optimiser
 from rlco_training.learner.rollout import Rollout
 from rlco_training.learner.weights import Weights, clipped
+from rlco_training.schedules import late_blend
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions, WalkingTask
 
-_SYMMETRY_SAMPLES = 256
+_PROBES = 512
 
 
 class Trainer:
@@ -56,19 +57,20 @@ class Trainer:
         """All of an iteration that runs on the device, which reads nothing back."""
         config, rate = self.config.ppo, self.optimiser.learning_rate
         tallies = self.rollout.collect(self._cost_weight)
-        self.objective.old_log_std.copy_(self.agent.student.log_std.detach().repeat(4))
         samples = len(self.rollout.batch.action)
+        probes = Inputs(*(values[:: max(samples // _PROBES, 1)].float() for values in self.rollout.batch.inputs))
+        before = self._distribution(probes)
         for _ in range(config.epochs):
             order = torch.rand(samples, device=self.hardware.device).argsort()
             for chosen in order[: samples // config.minibatches * config.minibatches].view(config.minibatches, -1):
                 losses = self._learn_from(chosen.clone())
         self.weights.tie()
 
-        figures = tallies | {f"loss/{name}": value for name, value in losses.items()} | self._gauges()
+        figures = tallies | {f"loss/{name}": value for name, value in losses.items()} | self._gauges(probes, before)
         means = self.hardware.mean_over_ranks(torch.stack([*figures.values()]))
         shared = dict(zip(figures, means, strict=True))
         self.task.commands.curriculum.update(shared["flat_tracking"] / shared["flat_samples"])
-        rate.copy_(ppo.adapted_rate(rate, shared["loss/kl"], self._target_kl))
+        rate.copy_(ppo.adapted_rate(rate, shared["kl"], self._target_kl))
         return list(figures), means
 
     def student_losses(self, chosen: Tensor) -> Losses:
@@ -90,7 +92,7 @@ class Trainer:
         age = self.inherited_iterations + self.iteration
         self.task.polish.fill_(config.task.rewards.polish(age))
         self.task.economy.fill_(config.task.rewards.economy(age))
-        self.objective.entropy_weight.fill_(ppo.late_blend(config.ppo.entropy_weight, progress))
+        self.objective.entropy_weight.fill_(late_blend(config.ppo.entropy_weight, progress))
         self._target_kl.fill_(ppo.target_kl(config.ppo, progress))
         self._cost_weight.fill_(ppo.cost_weight(config.ppo, age))
 
@@ -104,14 +106,18 @@ class Trainer:
         return student.report | critics.report
 
     @torch.no_grad()
-    def _gauges(self) -> dict[str, Tensor]:
-        student, task = self.agent.student, self.task
-        inputs = Inputs(*(values[-_SYMMETRY_SAMPLES:].float() for values in self.rollout.batch.inputs))
+    def _distribution(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """Means and log deviations, in float32: bfloat16's rounding alone would pass for more KL than a late target."""
+        student = self.agent.student
+        return student.decide(inputs.history, inputs.phase).action, student.log_std.repeat(4)
+
+    @torch.no_grad()
+    def _gauges(self, probes: Inputs, before: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
+        task, (mean, log_std) = self.task, self._distribution(probes)
         return {
-            "symmetry_error": self.objective.mirror_error(
-                inputs, student.decide(inputs.history, inputs.phase).action
-            ).sqrt(),
-            "action_std": student.log_std.exp().mean(),
+            "kl": ppo.kl_divergence(*before, mean, log_std),
+            "symmetry_error": self.objective.mirror_error(probes, mean).sqrt(),
+            "action_std": log_std.exp().mean(),
             "learning_rate": self.optimiser.learning_rate,
             "cost_weight": self._cost_weight,
             "speed_limit": task.commands.curriculum.speed_limit,

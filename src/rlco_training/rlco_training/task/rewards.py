@@ -10,6 +10,7 @@ from annotated_types import Ge
 from torch import Tensor
 
 from rlco_training.bounds import NonNegative, Positive, Share
+from rlco_training.schedules import geometric_rise
 from rlco_training.task.step import CONTACT_FORCE, Step
 
 _SWING_HEIGHT_B = -0.2
@@ -66,7 +67,7 @@ class RewardConfig:
     """The iteration at which they reach full weight, growing geometrically."""
 
     def economy(self, iteration: int) -> float:
-        return self.first_economy ** max(1 - iteration / self.economical_at, 0)
+        return geometric_rise(self.first_economy, iteration / self.economical_at)
 
     def polish(self, iteration: int) -> float:
         return self.first_polish + (1 - self.first_polish) * min(iteration / self.polished_at, 1)
