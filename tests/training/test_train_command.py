@@ -84,6 +84,7 @@ def test_init_takes_a_policy_file_in_place_of_its_checkpoint(flags, method, tmp_
     assert tuned.run(history)["joint_target"] == pytest.approx(first.run(history)["joint_target"], abs=1e-5)
     assert tuned.command_limits == pytest.approx(first.command_limits, abs=0.011) and first.command_limits.max() > 2
     assert tuned.metadata.provenance["fine_tuned_from"][0]["config"] == first.metadata.provenance["config"]
+    assert [policy.metadata.provenance["config"]["threads"] for policy in (first, tuned)] == [1, 0]
 
 
 def test_the_shipped_policy_waits_for_its_new_critics():

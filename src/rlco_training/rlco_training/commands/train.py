@@ -57,7 +57,8 @@ def _parse(argv: list[str]) -> tuple[Run, bool]:
         raise RlcoError("--resume takes its weights and settings from --out; drop --init and --preset")
     origin = _origin(sources)
     hardware = HardwareConfig(physics=sources.physics, device=sources.device)
-    base = origin.config if origin and not sources.preset else preset(sources.preset or fitting_preset(hardware))
+    inherited = origin.heritable_config if origin and not sources.preset else None
+    base = inherited or preset(sources.preset or fitting_preset(hardware))
     base = base.with_file(sources.config)
 
     def command(options: Annotated[Options, _UNPREFIXED], settings: Annotated[Config, _UNPREFIXED] = base) -> tuple:

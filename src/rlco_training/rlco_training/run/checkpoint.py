@@ -38,6 +38,10 @@ class Checkpoint:
     terrain_levels: Tensor
     command_curriculum: dict[str, Tensor]
 
+    @property
+    def heritable_config(self) -> Config:
+        return self.config
+
     def save(self, run: Path) -> Path:
         content = {entry.name: getattr(self, entry.name) for entry in fields(self)}
         archive, path = io.BytesIO(), run / FOLDER / f"{self.iteration:06d}.pt"

@@ -1,6 +1,7 @@
 """A start for `--init` made from a policy file, which holds the student and its settings but nothing else."""
 
 import math
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import onnx
@@ -12,7 +13,7 @@ from rlco_policy.errors import RlcoError
 from rlco_policy.policy import Policy
 from rlco_policy.user_files import validate
 from rlco_training.config import Config
-from rlco_training.hardware import is_lead_rank
+from rlco_training.hardware import HardwareConfig, is_lead_rank
 from rlco_training.learner.agent import Agent
 from rlco_training.learner.trainer import Trainer
 from rlco_training.run.checkpoint import Checkpoint, load_weights
@@ -25,6 +26,11 @@ _COPIED = ("extensions", "commit", "hardware", "iteration", "samples", "seconds"
 
 
 class _Revived(Checkpoint):
+    @property
+    def heritable_config(self) -> Config:
+        """A policy file travels, and the threads and device of its maker do not."""
+        return replace(self.config, **asdict(HardwareConfig()))
+
     def give_knowledge(self, trainer: Trainer) -> None:
         """New critics would mislead a trained student, so they first learn alone."""
         super().give_knowledge(trainer)
