@@ -1,6 +1,7 @@
 """Where and how a learner runs: device, precision, compilation, CUDA graphs, and its peers under torchrun."""
 
 import atexit
+import ctypes
 import os
 import platform
 import time
@@ -21,6 +22,7 @@ U = TypeVar("U")
 _CALLS_BEFORE_CAPTURE = 2
 _PARTING_SECONDS = 0.25
 _FLOAT16_LOSS_SCALE = 256.0
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Hardware:
             torch.cuda.set_device(self.device)
             torch.set_float32_matmul_precision("high")
             self._side_stream = torch.cuda.Stream()
+        else:
+            _keep_freed_memory()
         if config.threads:
             torch.set_num_threads(config.threads)
         # Read first: numba's pool starts by resetting the thread count that it shares with torch.
@@ -131,6 +135,13 @@ def uses_cuda(config: HardwareConfig) -> bool:
     if config.device == "cuda" and not torch.cuda.is_available():
         raise RlcoError("--device cuda, but torch sees no GPU; check the driver, and `pip install '.[cuda]'`")
     return config.device == "cuda"
+
+
+def _keep_freed_memory() -> None:
+    """glibc would hand each freed tensor back to the kernel, and fault its pages in again for the next."""
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_MMAP_THRESHOLD, 2**25)  # The most that it takes.
+    mallopt(_M_TRIM_THRESHOLD, 2**30)
 
 
 def _leave_ranks() -> None:
