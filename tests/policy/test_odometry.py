@@ -36,10 +36,10 @@ def test_with_and_without_the_policys_estimate_it_stays_within_5_percent_over_20
         assert np.linalg.norm(odometry.position_w[:2] - truth) < 0.05 * np.linalg.norm(truth)
 
 
-def fly(odometry, yaws, estimate):
+def fly(odometry, yaws, estimate, pose=go2.STANDING_POSE):
     """The legs swing, and bear no weight."""
     for step, yaw in enumerate(yaws):
-        odometry.update(0.02, euler2quat(0, 0, yaw), go2.STANDING_POSE + 0.1 * (step % 2), np.zeros(12), estimate)
+        odometry.update(0.02, euler2quat(0, 0, yaw), pose + 0.1 * (step % 2), np.zeros(12), estimate)
 
 
 def test_in_flight_the_policys_estimate_is_turned_by_the_heading_since_the_start():
@@ -52,7 +52,7 @@ def test_in_flight_the_policys_estimate_is_turned_by_the_heading_since_the_start
 @pytest.mark.parametrize("torque", [0.0, np.nan, np.inf])
 def test_a_robot_whose_legs_are_still_does_not_coast_on(torque, estimate):
     odometry = Odometry()
-    fly(odometry, [0.0] * 3, np.array([1.0, 0, 0]))
+    fly(odometry, [0.0] * 3, np.array([1.0, 0, 0]), go2.LYING_POSE)
     for _ in range(50):
-        odometry.update(0.02, UPRIGHT, go2.STANDING_POSE, np.full(12, torque), estimate)
+        odometry.update(0.02, UPRIGHT, go2.LYING_POSE, np.full(12, torque), estimate)
     np.testing.assert_allclose(odometry.position_w, [0.04, 0, 0], atol=1e-9)

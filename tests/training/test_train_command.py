@@ -9,9 +9,9 @@ import sys
 import time
 from pathlib import Path
 
-import onnx
 import pytest
 import torch
+from support.policies import policy_file
 from support.training import TINY
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -97,11 +97,8 @@ def test_the_shipped_policy_waits_for_its_new_critics():
 
 
 def test_init_refuses_a_policy_from_another_trainer(tmp_path):
-    model = onnx.load(DEFAULT_POLICY)
-    model.metadata_props[0].value = json.dumps(json.loads(model.metadata_props[0].value) | {"provenance": {}})
-    onnx.save(model, tmp_path / "other.onnx")
     with pytest.raises(RlcoError, match="only a policy that `rlco train` made"):
-        main(["--init", str(tmp_path / "other.onnx"), "--out", str(tmp_path / "tuned")])
+        main(["--init", str(policy_file(tmp_path / "other.onnx")), "--out", str(tmp_path / "tuned")])
 
 
 def test_a_fine_tune_starts_no_faster_than_its_checkpoint_ended(flags, tmp_path):

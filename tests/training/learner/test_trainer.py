@@ -6,6 +6,7 @@ from support.training import tiny_trainer
 
 from rlco_policy import frame
 from rlco_training import mirror
+from rlco_training.learner import ppo
 from rlco_training.learner.layers import MirroredLinear
 
 ALWAYS = {"spread", "policy", "value", "entropy", "sensitivity"}
@@ -97,6 +98,9 @@ def test_stored_probabilities_are_the_policys_own(symmetry):
     trainer, batch = collected(symmetry=symmetry, gait_period=0.08)
     report = trainer.objective.of_student(batch).report
     assert float(report["policy"]) == pytest.approx(0, abs=1e-5)
+    student = trainer.agent.student
+    mean, log_std = student.decide(batch.history, batch.phase).action, student.log_std.repeat(4)
+    assert (ppo.log_probability(batch.action, mean, log_std) - batch.log_probability).abs().max() < 1e-5
 
 
 def test_effort_is_charged_for_only_late_in_a_run():
@@ -165,7 +169,7 @@ def test_the_student_is_taught_the_teachers_latents_of_the_same_step():
 
 def test_the_kl_of_one_small_step_is_not_lost_in_bfloat16s_rounding():
     def kl(rate):
-        ppo = {"learning_rate": rate, "minibatches": 1}
-        return tiny_trainer(precision="bfloat16", ppo=ppo, network={"first_std": 0.05}).iterate()["kl"]
+        one_step = {"learning_rate": rate, "minibatches": 1}
+        return tiny_trainer(precision="bfloat16", ppo=one_step, network={"first_std": 0.05}).iterate()["kl"]
 
     assert kl(1e-3) / kl(1e-4) == pytest.approx(100, rel=0.2)
