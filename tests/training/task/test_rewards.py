@@ -12,7 +12,7 @@ from rlco_sim.table import ROW_COUNT, view_robots
 from rlco_training.config import preset
 from rlco_training.task.control import ActionFilter, ControlConfig
 from rlco_training.task.costs import CostConfig, Costs
-from rlco_training.task.rewards import RewardConfig, RewardTerm, obstacle_headway, orientation, reward_terms
+from rlco_training.task.rewards import RewardConfig, RewardTerm, obstacle_headway, orientation, pace, reward_terms
 from rlco_training.task.step import Step
 
 
@@ -81,6 +81,7 @@ ADDED = {
     "action_jerk": 5,
     "torque_chatter": 25,
     "transport": 23,
+    "pace": 1 - math.hypot(0.06, 0.4 * 0.25) / math.sqrt(1.16),
 }
 
 
@@ -91,9 +92,8 @@ def test_the_paper_preset_pays_exactly_table_1():
 
 
 def test_the_added_terms():
-    values = {
-        term.name: float(term.function(STEP)) for term in reward_terms(RewardConfig()) if term.name not in TABLE_1
-    }
+    terms = reward_terms(RewardConfig(pace=1))
+    values = {term.name: float(term.function(STEP)) for term in terms if term.name not in TABLE_1}
     assert values == pytest.approx(ADDED, rel=1e-4)
 
 
@@ -112,6 +112,12 @@ def test_standing_earns_no_air_time_and_pays_for_fidgeting():
 
 def test_obstacle_headway_is_in_proportion_up_to_half_speed():
     assert float(obstacle_headway(replace(STEP, command=row(2, 0, 0)))) == pytest.approx(2 * 1.4 / 4.01 * 0.5)
+
+
+@pytest.mark.parametrize(("command", "error", "paid"), [(-0.5, -0.2, 0.8), (-0.5, 0.2, 1), (4, 1, 0.75), (0, 0.3, 1)])
+def test_pace_falls_with_a_lag_but_not_with_a_lead(command, error, paid):
+    step = replace(STEP, command=row(command, 0, 0), steady_error=row(error, 0, 0))
+    assert float(pace(step)) == pytest.approx(paid)
 
 
 def test_the_total_is_per_second_and_never_negative():

@@ -49,6 +49,7 @@ class RewardConfig:
     action_jerk: float = -0.015
     torque_chatter: float = -0.016
     transport: float = -0.03
+    pace: float = 0.0
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.385
@@ -115,6 +116,7 @@ def reward_terms(c: RewardConfig) -> list[RewardTerm]:
         RewardTerm(action_jerk, c.action_jerk, waived=True, when="late"),
         RewardTerm(torque_chatter, c.torque_chatter, waived=True, when="last"),
         RewardTerm(transport, c.transport, waived=True, when="last"),
+        RewardTerm(pace, c.pace, waived=True, when="last"),
     ]
     return [term for term in terms if term.weight]
 
@@ -237,6 +239,12 @@ def torque_chatter(step: Step) -> Tensor:
 
 def transport(step: Step) -> Tensor:
     return power(step) * _leisure(step)
+
+
+def pace(step: Step) -> Tensor:
+    """Falls only with a lag behind the command. Lagging saves power and softens blows, and must not pay."""
+    lag = (step.steady_error * step.command.sign()).clamp(min=0)
+    return (1 - _rim_speed(lag) / _rim_speed(step.command).clamp(min=1)).clamp(min=0)
 
 
 def _rim_speed(twist: Tensor) -> Tensor:
