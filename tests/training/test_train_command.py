@@ -88,7 +88,7 @@ def test_init_takes_a_policy_file_in_place_of_its_checkpoint(flags, method, tmp_
 
 
 def test_the_shipped_policy_waits_for_its_new_critics():
-    origin = revive(DEFAULT_POLICY)
+    origin = revive(Policy.load(DEFAULT_POLICY))
     trainer = Trainer(origin.config.changed({"envs": 32, "iterations": 2, "ppo": {"critic_rate": 0}}, "test"))
     origin.give_knowledge(trainer)
     change = {name: (now - origin.agent[name]).abs().max() for name, now in trainer.agent.state_dict().items()}
@@ -99,6 +99,35 @@ def test_the_shipped_policy_waits_for_its_new_critics():
 def test_init_refuses_a_policy_from_another_trainer(tmp_path):
     with pytest.raises(RlcoError, match="only a policy that `rlco train` made"):
         main(["--init", str(policy_file(tmp_path / "other.onnx")), "--out", str(tmp_path / "tuned")])
+
+
+def test_a_run_keeps_its_mentors_and_resumes_only_with_them(flags, tmp_path):
+    run, mentor = tmp_path / "run", tmp_path / "mentor" / "policy.onnx"
+    main([*flags, "--network.actor", "8", "--out", str(mentor.parent)])
+    main([*flags, "--mentors", str(mentor)])
+    name = Policy.load(mentor).id
+    mentor.unlink()
+    assert main(["--out", str(run), "--resume", "--iterations", "3"]) == 0
+    assert [row["loss/imitation"] > 0 for row in read_metrics(run)] == [True] * 3
+    assert Policy.load(run / "policy.onnx").metadata.provenance["extensions"] == [f"mentor {name}"]
+    (run / "mentors" / f"{name}.onnx").unlink()
+    with pytest.raises(RlcoError, match=f"trained with .*mentor {name}"):
+        main(["--out", str(run), "--resume", "--iterations", "4"])
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        (["--window", "3"], "needs this run's `window`, 3, but it has 6"),
+        (["--task.control.kp", "33"], "needs this run's `task.control`, .*kp=33"),
+        (["--symmetry", "phase"], "--symmetry phase"),
+        ([str(DEFAULT_POLICY)], "the same top speed"),
+    ],
+)
+def test_a_mentor_that_does_not_fit_is_refused_before_any_work(flags, more, cause, tmp_path):
+    with pytest.raises(RlcoError, match=f"default.onnx.*{cause}"):
+        main([*flags, "--mentors", str(DEFAULT_POLICY), *more])
+    assert not (tmp_path / "run").exists()
 
 
 def test_a_fine_tune_starts_no_faster_than_its_checkpoint_ended(flags, tmp_path):

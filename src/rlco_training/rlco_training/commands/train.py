@@ -9,9 +9,11 @@ from typing import Annotated, get_args
 import tyro
 
 from rlco_policy.errors import RlcoError
+from rlco_policy.policy import Policy
 from rlco_training.config import Config, Preset, fitting_preset, preset
 from rlco_training.hardware import HardwareConfig, is_lead_rank
 from rlco_training.run import checkpoint
+from rlco_training.run.mentoring import stored_mentors
 from rlco_training.run.revival import revive
 from rlco_training.run.training import POLICY, Run, train
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions
@@ -32,6 +34,8 @@ class Options:
     """Carry on from the newest checkpoint in --out."""
     init: Path | None = None
     """Fine-tune: start from this run, checkpoint or policy file and, without --preset, from its settings."""
+    mentors: tuple[Path, ...] = ()
+    """Policy files to imitate on flat ground. Each command goes to the slowest one that was trained for it."""
     keep_best: bool = False
     """Score each checkpoint in MuJoCo, and keep the best as best.onnx."""
     publish: Path | None = None
@@ -70,7 +74,7 @@ def _parse(argv: list[str]) -> tuple[Run, bool]:
     if options.resume and origin:
         _check_same_run(origin.config, config)
     run = Run(config, options.out, origin, options.resume, keep_best=options.keep_best, publish=options.publish)
-    return run, options.json
+    return replace(run, mentors=_mentors(options)), options.json
 
 
 def _sources(argv: list[str]) -> argparse.Namespace:
@@ -87,8 +91,17 @@ def _sources(argv: list[str]) -> argparse.Namespace:
 
 def _origin(sources: argparse.Namespace) -> checkpoint.Checkpoint | None:
     if sources.init:
-        return revive(sources.init) if sources.init.suffix == ".onnx" else checkpoint.load(sources.init)
+        return revive(Policy.load(sources.init)) if sources.init.suffix == ".onnx" else checkpoint.load(sources.init)
     return checkpoint.load(sources.out) if sources.resume and sources.out else None
+
+
+def _mentors(options: Options) -> list[Policy]:
+    paths = options.mentors or (stored_mentors(options.out) if options.resume else ())
+    by_speed: dict[float, Policy] = {}
+    for policy in map(Policy.load, paths):
+        if (rival := by_speed.setdefault(policy.metadata.command_limits.vx[1], policy)) is not policy:
+            raise RlcoError(f"mentors {rival.name} and {policy.name} have the same top speed; keep one")
+    return list(by_speed.values())
 
 
 def _check_same_run(stored: Config, asked: Config) -> None:

@@ -12,6 +12,7 @@ from rlco_training.bounds import NonNegative
 from rlco_training.learner import ppo
 from rlco_training.learner.agent import Agent, Inputs
 from rlco_training.learner.contrastive import contrast, privileged_loss
+from rlco_training.learner.mentors import imitation_loss
 from rlco_training.learner.rollout import Batch
 from rlco_training.learner.student import Decision
 from rlco_training.task.observation import ESTIMATED, ObservationConfig
@@ -32,6 +33,8 @@ class LossConfig:
     """Of velocity and foot contacts."""
     sensitivity: NonNegative = 0.3
     """Of the action's change under fresh sensor noise."""
+    imitation: NonNegative = 2.0
+    """Of the distance from the action of --mentors, on flat ground."""
     mirror: NonNegative = 2.0
     """w of the LOSS method."""
     share: Annotated[float, Gt(0), Le(1)] = 0.25
@@ -75,6 +78,9 @@ class Objective(nn.Module):
             estimated, latents = decision.estimates[:, : len(ESTIMATED)], decision.estimates[:, len(ESTIMATED) :]
             terms["estimation"] = config.estimation, _mean_square(estimated, batch.truth[:, : len(ESTIMATED)])
             terms["privileged"] = config.privileged, privileged_loss(latents[:on_policy], batch.teacher[:on_policy])
+        if batch.advice.shape[1]:
+            advised = mean[:on_policy], batch.advice[:on_policy], batch.advised[:on_policy]
+            terms["imitation"] = config.imitation, imitation_loss(*advised)
         if method.symmetry == "loss":
             terms["mirror"] = config.mirror, self.mirror_error(batch.inputs, mean)
         if config.sensitivity:

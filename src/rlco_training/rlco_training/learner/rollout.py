@@ -1,5 +1,6 @@
 """Collecting one iteration's experience. Every tensor is made once and overwritten, as a CUDA graph requires."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from rlco_policy import frame
 from rlco_training.hardware import Hardware
 from rlco_training.learner import ppo
 from rlco_training.learner.agent import Agent, Inputs
+from rlco_training.learner.mentors import Mentor, advice
 from rlco_training.task.walking import Outcome, WalkingTask
 
 
@@ -27,6 +29,9 @@ class Batch(NamedTuple):
     advantage: Tensor
     returns: Tensor
     spread: Tensor
+    advice: Tensor
+    """A mentor's action, on the rows that are `advised`. It has no columns in a run without mentors."""
+    advised: Tensor
 
     @property
     def inputs(self) -> Inputs:
@@ -37,8 +42,12 @@ class Batch(NamedTuple):
 
 
 class Rollout:
-    def __init__(self, task: WalkingTask, agent: Agent, config: ppo.PpoConfig, hardware: Hardware) -> None:
+    def __init__(
+        self, task: WalkingTask, agent: Agent, config: ppo.PpoConfig, hardware: Hardware, mentors: Sequence[Mentor]
+    ) -> None:
         self.task, self.agent, self.config, self._hardware = task, agent, config, hardware
+        self._mentors = [mentor._replace(student=mentor.student.to(hardware.device)) for mentor in mentors]
+        self._on_flat = slice(int(task.terrain.on_flat.sum()))  # The flat columns come first.
         self._act, self._settle = hardware.compiled(self.act), hardware.compiled(task.settle)
         self._observe, self._appraise = hardware.compiled(self.observe), hardware.compiled(self.appraise)
         self.restart()
@@ -62,6 +71,8 @@ class Rollout:
             advantage=storage(),
             returns=storage(2),
             spread=storage(),
+            advice=storage(12 if self._mentors else 0),
+            advised=storage(dtype=torch.bool),
         )
         self.batch = Batch(*(values.flatten(0, 1) for values in self._steps))
 
@@ -79,6 +90,8 @@ class Rollout:
         steps.action[:], steps.log_probability[:] = action, log_probability
         steps.next_frame[:], steps.continues[:] = next_frame, ~cut
         self._score(signals, torch.cat([appraisals, self._appraise()[0][None]]), timed_out, cost_weight)
+        if self._mentors:
+            self._consult_mentors()
         return dict(zip(outcome.tallies, torch.stack(tallies).sum(1), strict=True))
 
     def appraise(self) -> tuple[Tensor, Tensor]:
@@ -118,6 +131,13 @@ class Rollout:
         outcome = self._settle()
         self.task.physics.observe()
         return decided, outcome
+
+    def _consult_mentors(self) -> None:
+        steps, histories = self._steps, self._steps.history[:, self._on_flat]
+        with self._hardware.autocast():
+            action, advised = advice(self._mentors, histories.flatten(0, 1))
+        steps.advice[:, self._on_flat] = action.unflatten(0, histories.shape[:2])
+        steps.advised[:, self._on_flat] = advised.view(histories.shape[:2])
 
     def _score(self, signals: Tensor, appraisals: Tensor, timed_out: Tensor, cost_weight: Tensor) -> None:
         values, expected_spread = appraisals[..., :2], appraisals[:-1, :, 2]

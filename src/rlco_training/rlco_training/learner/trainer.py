@@ -1,5 +1,6 @@
 """One iteration of RLCO: a rollout, some epochs, and the schedules."""
 
+from collections.abc import Sequence
 from functools import reduce
 
 import torch
@@ -9,6 +10,7 @@ from rlco_training.config import Config
 from rlco_training.hardware import Hardware
 from rlco_training.learner import ppo
 from rlco_training.learner.agent import Agent, Inputs
+from rlco_training.learner.mentors import Mentor
 from rlco_training.learner.objective import Losses, Objective
 from rlco_training.learner.optimiser import Optimiser
 from rlco_training.learner.rollout import Rollout
@@ -20,7 +22,7 @@ _PROBES = 512
 
 
 class Trainer:
-    def __init__(self, config: Config, extensions: Extensions = NO_EXTENSIONS) -> None:
+    def __init__(self, config: Config, extensions: Extensions = NO_EXTENSIONS, mentors: Sequence[Mentor] = ()) -> None:
         self.config, self.hardware = config, Hardware(config)
         hardware, device = self.hardware, self.hardware.device
         torch.manual_seed(config.seed)
@@ -29,7 +31,7 @@ class Trainer:
         # Ranks share their first weights and their ground, and nothing else that is random.
         torch.manual_seed(config.seed + (hardware.rank + 1) * 2**33 + hardware.rank)
         self.task = WalkingTask(config.task, config.envs, config.frames, hardware.back_end(), extensions, config.seed)
-        self.rollout = Rollout(self.task, self.agent, config.ppo, hardware)
+        self.rollout = Rollout(self.task, self.agent, config.ppo, hardware, mentors)
         self.objective = Objective(self.agent, config.ppo, config.losses, config.task.observation).to(device)
         self.optimiser = Optimiser(self.weights, config.ppo, hardware)
         self.iteration = self.inherited_iterations = 0

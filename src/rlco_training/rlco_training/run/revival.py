@@ -1,8 +1,7 @@
-"""A start for `--init` made from a policy file, which holds the student and its settings but nothing else."""
+"""A checkpoint made from a policy file, which holds the student and its settings but nothing else."""
 
 import math
 from dataclasses import asdict, replace
-from pathlib import Path
 
 import onnx
 import torch
@@ -39,12 +38,11 @@ class _Revived(Checkpoint):
             trainer.train_critics()
 
 
-def revive(path: Path) -> Checkpoint:
-    policy = Policy.load(path)
+def revive(policy: Policy) -> Checkpoint:
     origin = policy.metadata.provenance
     if not origin.keys() >= {"config", "fine_tuned_from", *_COPIED}:
-        raise RlcoError(f"{path}: only a policy that `rlco train` made can be fine-tuned")
-    config = validate(Config, origin["config"], path)
+        raise RlcoError(f"{policy.name}: only a policy that `rlco train` made can be trained from")
+    config = validate(Config, origin["config"], policy.name)
     torch.manual_seed(config.seed)  # Every rank must make the same critics.
     agent = Agent(config, config.task)
     names = agent.student.state_dict().keys()

@@ -4,7 +4,7 @@ import fcntl
 import signal
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from ruamel.yaml import YAML
 from tqdm import tqdm
 
 from rlco_policy.errors import RlcoError
+from rlco_policy.policy import Policy
 from rlco_training.config import Config
 from rlco_training.hardware import is_lead_rank
 from rlco_training.learner.trainer import Trainer
@@ -23,6 +24,7 @@ from rlco_training.run.checkpoint import Checkpoint
 from rlco_training.run.export import export
 from rlco_training.run.judge import Judge
 from rlco_training.run.log import Log
+from rlco_training.run.mentoring import as_mentor, store_mentors
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions
 
 POLICY = "policy.onnx"
@@ -39,6 +41,12 @@ class Run:
     extensions: Extensions = NO_EXTENSIONS
     keep_best: bool = False
     publish: Path | None = None
+    mentors: Sequence[Policy] = ()
+
+    @property
+    def additions(self) -> list[str]:
+        """What shapes the run besides its config."""
+        return self.extensions.names + sorted(f"mentor {policy.id}" for policy in self.mentors)
 
 
 def train(run: Run) -> Checkpoint:
@@ -50,6 +58,7 @@ def train(run: Run) -> Checkpoint:
         stop = stack.enter_context(_stop_on_signals())
         if leads:
             stack.enter_context(_claim(run))
+            store_mentors(run.mentors, run.folder)
             log = stack.enter_context(closing(Log(run.folder, trainer.iteration)))
             judge = stack.enter_context(closing(Judge(run.folder, run.keep_best, run.publish)))
         total, recorder = run.config.iterations, _Recorder(run, trainer, started)
@@ -77,11 +86,14 @@ def train(run: Run) -> Checkpoint:
 
 
 def _trainer_for(run: Run) -> Trainer:
-    if run.resume and run.origin and run.origin.extensions != run.extensions.names:
-        raise RlcoError(f"{run.folder} was trained with extensions {run.origin.extensions}; resume it from that script")
+    if run.resume and run.origin and run.origin.extensions != run.additions:
+        raise RlcoError(
+            f"{run.folder} was trained with {run.origin.extensions}, not {run.additions}; "
+            "resume it from the script that began it, with its folder whole"
+        )
     if not run.resume and run.folder.exists() and (run.folder.is_file() or any(run.folder.iterdir())):
         raise RlcoError(f"{run.folder} already exists; pass --resume to continue it, or choose another --out")
-    trainer = Trainer(run.config, run.extensions)
+    trainer = Trainer(run.config, run.extensions, [as_mentor(policy, run.config) for policy in run.mentors])
     if run.origin:
         run.origin.give_knowledge(trainer)
         if run.resume:
@@ -140,7 +152,7 @@ class _Recorder:
         trainer = self._trainer
         return Checkpoint(
             config=trainer.config,
-            extensions=self._run.extensions.names,
+            extensions=self._run.additions,
             commit=self._commit,
             hardware=trainer.hardware.describe(),
             iteration=trainer.iteration,
