@@ -7,17 +7,18 @@ import torch
 from support.training import tiny_config
 
 from rlco_policy import frame
+from rlco_policy.policy_format import CommandLimits
 from rlco_training.learner.mentors import Mentor, advice, imitation_loss
 from rlco_training.learner.student import Student
 from rlco_training.learner.trainer import Trainer
 
 
-def constant_mentor(thighs_and_calves, top_speed):
+def constant_mentor(thighs_and_calves, top_speed, sideways=0.7):
     config = tiny_config(network={"actor": [8]})
     student = Student(config, config.task.control).requires_grad_(False)
     student.actor[-1].weight.zero_()
     student.actor[-1].bias.copy_(torch.tensor([0, thighs_and_calves, thighs_and_calves]).repeat(4))
-    return Mentor(student, top_speed)
+    return Mentor(student, CommandLimits((-top_speed, top_speed), (-sideways, sideways), (-1, 1)))
 
 
 @pytest.mark.parametrize("order", [list, reversed])
@@ -26,9 +27,15 @@ def test_the_slowest_mentor_that_covers_the_newest_command_advises(order):
     history = torch.zeros(5, 7, frame.FRAME_SIZE)
     history[:, :, frame.COMMAND.start] = 9
     history[:, -1, frame.COMMAND.start] = torch.tensor([-1, 1.4, 1.41, 3, 3.01])
-    action, advised = advice(mentors, mentors[0].student.normalised(history).flatten(1))
+    action, advised = advice(mentors, mentors[0].student.normalised(history).flatten(1), torch.zeros(5, 3))
     assert advised.tolist() == [True, True, True, True, False]
     assert action[:4, 1].tolist() == [1, 1, 2, 2]
+
+
+def test_a_robot_thrown_past_its_mentors_speeds_gets_no_advice_from_any():
+    mentors = [constant_mentor(1.0, top_speed=1.4), constant_mentor(2.0, top_speed=5.0)]
+    velocity = torch.tensor([[1.8, -1.1, 3], [2, 0, 0], [-2, 0, 0], [0, 1.3, 0], [0, -1.3, 0]])
+    assert advice(mentors, torch.zeros(5, 7 * frame.FRAME_SIZE), velocity)[1].tolist() == [True] + [False] * 4
 
 
 def test_the_loss_is_the_mean_distance_of_the_advised_rows():
@@ -40,7 +47,7 @@ def test_the_loss_is_the_mean_distance_of_the_advised_rows():
 
 @pytest.mark.parametrize("method", [{}, {"symmetry": "dup"}, {"precision": "bfloat16"}])
 def test_a_student_is_advised_on_flat_ground_alone_and_takes_the_advice(method):
-    trainer = Trainer(tiny_config(iterations=99, **method), mentors=[constant_mentor(0.6, top_speed=9)])
+    trainer = Trainer(tiny_config(iterations=99, **method), mentors=[constant_mentor(0.6, top_speed=9, sideways=9)])
     distances = [trainer.iterate()["loss/imitation"] for _ in range(25)]
     assert distances[-1] < distances[0] / 2
     on_flat = trainer.task.terrain.on_flat

@@ -7,27 +7,31 @@ import torch
 from torch import Tensor
 
 from rlco_policy import frame
+from rlco_policy.policy_format import CommandLimits
 from rlco_training.learner.student import Student
 
 _CLOSE_ENOUGH = 0.02
 """In units of action."""
+_SPEED_MARGIN = 0.5
 
 
 class Mentor(NamedTuple):
     student: Student
-    top_speed: float
-    """The fastest forward command that it was trained for."""
+    limits: CommandLimits
 
 
-def advice(mentors: Sequence[Mentor], history: Tensor) -> tuple[Tensor, Tensor]:
-    """For each normalised, flat history: the action of the slowest mentor that covers its command, and if any does."""
-    action = history.new_zeros(len(history), 12)
+def advice(mentors: Sequence[Mentor], history: Tensor, velocity_b: Tensor) -> tuple[Tensor, Tensor]:
+    """For each normalised, flat history: the action of the slowest mentor that covers its command, and if it counts.
+
+    It does not once a kick has thrown the robot past that mentor's speeds. Recovery is the student's own to learn.
+    """
+    action, forward = history.new_zeros(len(history), 12), frame.COMMAND.start
     advised = torch.zeros_like(history[:, 0], dtype=torch.bool)
-    for student, top_speed in sorted(mentors, key=lambda mentor: -mentor.top_speed):
-        forward = frame.COMMAND.start
-        covers = history[:, forward - frame.FRAME_SIZE] <= top_speed * student.scale[forward]
+    for student, limits in sorted(mentors, key=lambda mentor: -mentor.limits.vx[1]):
+        covers = history[:, forward - frame.FRAME_SIZE] <= limits.vx[1] * student.scale[forward]
+        familiar = _near(velocity_b[:, 0], *limits.vx) & _near(velocity_b[:, 1], *limits.vy)
         action = torch.where(covers[:, None], student.decide(history, history[:, :0]).action, action)
-        advised = advised | covers
+        advised = torch.where(covers, familiar, advised)
     return action, advised
 
 
@@ -35,3 +39,7 @@ def imitation_loss(action: Tensor, advised_action: Tensor, advised: Tensor) -> T
     """The mean distance, not squared, or the wild moments after a kick would drown out the steady gait."""
     distance = ((action - advised_action).square().mean(1) + _CLOSE_ENOUGH**2).sqrt()
     return (distance * advised).sum() / advised.sum().clamp(min=1)
+
+
+def _near(speed: Tensor, low: float, high: float) -> Tensor:
+    return (low - _SPEED_MARGIN < speed) & (speed < high + _SPEED_MARGIN)

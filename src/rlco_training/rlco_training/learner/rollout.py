@@ -12,6 +12,7 @@ from rlco_training.hardware import Hardware
 from rlco_training.learner import ppo
 from rlco_training.learner.agent import Agent, Inputs
 from rlco_training.learner.mentors import Mentor, advice
+from rlco_training.task.observation import VELOCITY_SCALE
 from rlco_training.task.walking import Outcome, WalkingTask
 
 
@@ -134,8 +135,9 @@ class Rollout:
 
     def _consult_mentors(self) -> None:
         steps, histories = self._steps, self._steps.history[:, self._on_flat]
+        velocities = steps.truth[:, self._on_flat, :3] / VELOCITY_SCALE
         with self._hardware.autocast():
-            action, advised = advice(self._mentors, histories.flatten(0, 1))
+            action, advised = advice(self._mentors, histories.flatten(0, 1), velocities.flatten(0, 1))
         steps.advice[:, self._on_flat] = action.unflatten(0, histories.shape[:2])
         steps.advised[:, self._on_flat] = advised.view(histories.shape[:2])
 

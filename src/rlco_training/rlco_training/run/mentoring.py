@@ -25,7 +25,7 @@ def as_mentor(policy: Policy, config: Config) -> Mentor:
     ):
         if its != ours:
             raise RlcoError(f"{policy.name}: a mentor needs this run's `{name}`, {ours}, but it has {its}")
-    return Mentor(student_of(origin), policy.metadata.command_limits.vx[1])
+    return Mentor(student_of(origin), policy.metadata.command_limits)
 
 
 def store_mentors(mentors: Sequence[Policy], run: Path) -> None:
