@@ -34,6 +34,7 @@ STEP = Step(
         gravity_b=[0.6, 0, -0.8],
         height=0.25,
         foot_height_b=[-0.3, -0.1, -0.2, -0.25],
+        foot_clearance=[-0.01, 0.007, 0.035, 0.2],
         foot_speed=[1, 2, 3, 4],
         leg_force=[0, 5, 0.5, 80],
         torque=row(2, -3, width=12),
@@ -82,6 +83,7 @@ ADDED = {
     "torque_chatter": 25,
     "transport": 23,
     "pace": 1 - math.hypot(0.06, 0.4 * 0.25) / math.sqrt(1.16),
+    "scuffing": 1 + 2 * 0.8,
 }
 
 
@@ -92,7 +94,7 @@ def test_the_paper_preset_pays_exactly_table_1():
 
 
 def test_the_added_terms():
-    terms = reward_terms(RewardConfig(pace=1))
+    terms = reward_terms(RewardConfig(pace=1, scuffing=-1))
     values = {term.name: float(term.function(STEP)) for term in terms if term.name not in TABLE_1}
     assert values == pytest.approx(ADDED, rel=1e-4)
 

@@ -14,6 +14,7 @@ from rlco_training.schedules import geometric_rise
 from rlco_training.task.step import CONTACT_FORCE, Step
 
 _SWING_HEIGHT_B = -0.2
+_SCUFFING_HEIGHT = 0.035
 _LONGEST_SWING = _LONGEST_STANCE = 0.5
 
 
@@ -50,6 +51,7 @@ class RewardConfig:
     torque_chatter: float = -0.016
     transport: float = -0.03
     pace: float = 0.0
+    scuffing: float = 0.0
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.385
@@ -117,6 +119,7 @@ def reward_terms(c: RewardConfig) -> list[RewardTerm]:
         RewardTerm(torque_chatter, c.torque_chatter, waived=True, when="last"),
         RewardTerm(transport, c.transport, waived=True, when="last"),
         RewardTerm(pace, c.pace, waived=True, when="last"),
+        RewardTerm(scuffing, c.scuffing, waived=True, when="last"),
     ]
     return [term for term in terms if term.weight]
 
@@ -245,6 +248,12 @@ def pace(step: Step) -> Tensor:
     """Falls only with a lag behind the command. Lagging saves power and softens blows, and must not pay."""
     lag = (step.steady_error * step.command.sign()).clamp(min=0)
     return (1 - _rim_speed(lag) / _rim_speed(step.command).clamp(min=1)).clamp(min=0)
+
+
+def scuffing(step: Step) -> Tensor:
+    """The speed of feet that skim the ground, as economy alone would have them do."""
+    lowness = (1 - step.robots.foot_clearance / _SCUFFING_HEIGHT).clamp(0, 1)
+    return (step.robots.foot_speed * lowness).sum(1) * _leisure(step)
 
 
 def _rim_speed(twist: Tensor) -> Tensor:
