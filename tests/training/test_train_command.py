@@ -165,6 +165,11 @@ def test_a_config_as_people_save_it_reads_the_same(tmp_path):
     assert preset("cpu").with_file(tmp_path / "mine.yaml") == preset("cpu").changed(clean, "")
 
 
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").rglob("*.yaml")), ids=lambda path: path.name)
+def test_each_example_recipe_reads(path):
+    assert preset("cpu").with_file(path) != preset("cpu")
+
+
 def test_a_stored_config_still_reads():
     stored = ROOT / "tests" / "fixtures" / "run-format-1"
     assert Config().with_file(stored / "config.yaml") == checkpoint.load(stored).config
