@@ -97,11 +97,7 @@ def _origin(sources: argparse.Namespace) -> checkpoint.Checkpoint | None:
 
 def _mentors(options: Options) -> list[Policy]:
     paths = options.mentors or (stored_mentors(options.out) if options.resume else ())
-    by_speed: dict[float, Policy] = {}
-    for policy in map(Policy.load, paths):
-        if (rival := by_speed.setdefault(policy.metadata.command_limits.vx[1], policy)) is not policy:
-            raise RlcoError(f"mentors {rival.name} and {policy.name} have the same top speed; keep one")
-    return list(by_speed.values())
+    return [Policy.load(path) for path in paths]
 
 
 def _check_same_run(stored: Config, asked: Config) -> None:

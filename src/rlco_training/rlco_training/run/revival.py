@@ -14,6 +14,7 @@ from rlco_policy.user_files import validate
 from rlco_training.config import Config
 from rlco_training.hardware import HardwareConfig, is_lead_rank
 from rlco_training.learner.agent import Agent
+from rlco_training.learner.student import Student
 from rlco_training.learner.trainer import Trainer
 from rlco_training.run.checkpoint import Checkpoint, load_weights
 from rlco_training.task.commands import CommandCurriculum
@@ -38,17 +39,25 @@ class _Revived(Checkpoint):
             trainer.train_critics()
 
 
-def revive(policy: Policy) -> Checkpoint:
+def training_config(policy: Policy) -> Config:
     origin = policy.metadata.provenance
     if not origin.keys() >= {"config", "fine_tuned_from", *_COPIED}:
         raise RlcoError(f"{policy.name}: only a policy that `rlco train` made can be trained from")
-    config = validate(Config, origin["config"], policy.name)
-    torch.manual_seed(config.seed)  # Every rank must make the same critics.
-    agent = Agent(config, config.task)
-    names = agent.student.state_dict().keys()
+    return validate(Config, origin["config"], policy.name)
+
+
+def load_student(student: Student, policy: Policy) -> None:
+    names = student.state_dict().keys()
     stored = onnx.load_from_string(policy.data).graph.initializer
     weights = {tensor.name: torch.tensor(to_array(tensor)) for tensor in stored if tensor.name in names}
-    load_weights(agent.student, weights | {"log_std": torch.full_like(agent.student.log_std, math.log(_STD))})
+    load_weights(student, weights | {"log_std": torch.full_like(student.log_std, math.log(_STD))})
+
+
+def revive(policy: Policy) -> Checkpoint:
+    origin, config = policy.metadata.provenance, training_config(policy)
+    torch.manual_seed(config.seed)  # Every rank must make the same critics.
+    agent = Agent(config, config.task)
+    load_student(agent.student, policy)
     curriculum = CommandCurriculum(config.task.commands)
     curriculum.reach(policy.metadata.command_limits)
     return _Revived(

@@ -24,7 +24,7 @@ from rlco_training.run.checkpoint import Checkpoint
 from rlco_training.run.export import export
 from rlco_training.run.judge import Judge
 from rlco_training.run.log import Log
-from rlco_training.run.mentoring import as_mentor, store_mentors
+from rlco_training.run.mentoring import as_mentors, store_mentors
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions
 
 POLICY = "policy.onnx"
@@ -93,7 +93,7 @@ def _trainer_for(run: Run) -> Trainer:
         )
     if not run.resume and run.folder.exists() and (run.folder.is_file() or any(run.folder.iterdir())):
         raise RlcoError(f"{run.folder} already exists; pass --resume to continue it, or choose another --out")
-    trainer = Trainer(run.config, run.extensions, [as_mentor(policy, run.config) for policy in run.mentors])
+    trainer = Trainer(run.config, run.extensions, as_mentors(run.mentors, run.config))
     if run.origin:
         run.origin.give_knowledge(trainer)
         if run.resume:
