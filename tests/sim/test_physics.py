@@ -5,6 +5,7 @@ import pytest
 from transforms3d.euler import euler2quat
 
 from rlco_policy import go2
+from rlco_policy.kinematics import foot_positions
 from rlco_sim.ground import FLAT, Slab
 from rlco_sim.mujoco_physics import MujocoPhysics
 from rlco_sim.physics import Physics
@@ -182,3 +183,14 @@ def test_the_scan_turns_with_the_robot_and_tiles_repeat():
     physics.scan[:] = np.nan
     physics.observe()
     assert physics.scan == pytest.approx(np.array([[0.14, 0.34], [0.34, 0.14], [0.14, 0.34]]), abs=1e-6)
+
+
+def test_the_footprint_follows_the_legs_and_the_pitch_but_not_the_yaw():
+    pose, pitch = go2.STANDING_POSE + np.random.default_rng(0).uniform(-0.2, 0.2, 12), -0.3
+    physics = Physics(1, [FLAT], (8, 8))
+    physics.robots.joint_position[:], physics.robots.quaternion[:] = pose, euler2quat(0, pitch, 2)
+    physics.observe()
+    ahead, left, up = foot_positions(pose).T
+    assert physics.robots.stance_width[0] == pytest.approx(left[1::2] - left[::2], abs=1e-5)
+    reach = (ahead * np.cos(pitch) + up * np.sin(pitch))[:2].mean()
+    assert physics.robots.front_reach[0] == pytest.approx(reach, abs=1e-5)

@@ -77,6 +77,10 @@ class Robots(Generic[Array]):
     """The range of ground heights under and just around the robot."""
     foot_clearance: Array = _rows(4)
     foot_height_b: Array = _rows(4)
+    stance_width: Array = _rows(2)
+    """Between the front feet, and between the rear."""
+    front_reach: Array = _rows()
+    """How far ahead of the base the front feet are, on average, along the heading."""
     foot_speed: Array = _rows(4)
     """Horizontal."""
     leg_gap: Array = _rows()

@@ -12,7 +12,15 @@ from rlco_sim.table import ROW_COUNT, view_robots
 from rlco_training.config import preset
 from rlco_training.task.control import ActionFilter, ControlConfig
 from rlco_training.task.costs import CostConfig, Costs
-from rlco_training.task.rewards import RewardConfig, RewardTerm, obstacle_headway, orientation, pace, reward_terms
+from rlco_training.task.rewards import (
+    RewardConfig,
+    RewardTerm,
+    obstacle_headway,
+    orientation,
+    pace,
+    reward_terms,
+    short_reach,
+)
 from rlco_training.task.step import Step
 
 
@@ -35,6 +43,8 @@ STEP = Step(
         height=0.25,
         foot_height_b=[-0.3, -0.1, -0.2, -0.25],
         foot_clearance=[-0.01, 0.007, 0.035, 0.2],
+        stance_width=[0.12, 0.3],
+        front_reach=0.19,
         foot_speed=[1, 2, 3, 4],
         leg_force=[0, 5, 0.5, 80],
         torque=row(2, -3, width=12),
@@ -84,6 +94,8 @@ ADDED = {
     "transport": 23,
     "pace": 1 - math.hypot(0.06, 0.4 * 0.25) / math.sqrt(1.16),
     "scuffing": 1 + 2 * 0.8,
+    "narrow_stance": 0.05,
+    "short_reach": 0.03,
 }
 
 
@@ -94,7 +106,7 @@ def test_the_paper_preset_pays_exactly_table_1():
 
 
 def test_the_added_terms():
-    terms = reward_terms(RewardConfig(pace=1, scuffing=-1))
+    terms = reward_terms(RewardConfig(pace=1, scuffing=-1, narrow_stance=-1, short_reach=-1))
     values = {term.name: float(term.function(STEP)) for term in terms if term.name not in TABLE_1}
     assert values == pytest.approx(ADDED, rel=1e-4)
 
@@ -120,6 +132,12 @@ def test_obstacle_headway_is_in_proportion_up_to_half_speed():
 def test_pace_falls_with_a_lag_but_not_with_a_lead(command, error, paid):
     step = replace(STEP, command=row(command, 0, 0), steady_error=row(error, 0, 0))
     assert float(pace(step)) == pytest.approx(paid)
+
+
+@pytest.mark.parametrize(("forward", "reach", "charged"), [(0.25, 0.18, 0.02), (0, 0.1, 0), (-1, 0.1, 0), (1, 0.25, 0)])
+def test_only_a_robot_that_walks_forwards_must_reach_ahead(forward, reach, charged):
+    step = replace(STEP, command=row(forward, 0.5, 0), robots=one_robot(front_reach=reach))
+    assert float(short_reach(step, least=0.22)) == pytest.approx(charged)
 
 
 def test_the_total_is_per_second_and_never_negative():

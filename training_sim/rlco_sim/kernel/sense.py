@@ -35,6 +35,8 @@ def sense(robots: Robots, tile: Tile) -> dict[str, Any]:
         "unevenness": reduce(maximum, under + around) - reduce(minimum, under + around),
         "foot_clearance": [foot[2] - go2.FOOT.radius - tile.height(foot) for foot in feet_w],
         "foot_height_b": [leg.foot[2] for leg in legs],
+        "stance_width": [left.foot[1] - right.foot[1] for right, left in (legs[:2], legs[2:])],
+        "front_reach": heading @ ((feet_w[0] + feet_w[1]) / 2 - robots.position_w)[:2],
         "foot_speed": [norm(velocity[:2]) for velocity in foot_velocities],
         "leg_gap": reduce(minimum, [norm(approach.apart_b) for approach in approaches(legs)]),
     }

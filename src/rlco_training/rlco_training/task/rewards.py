@@ -52,11 +52,15 @@ class RewardConfig:
     transport: float = -0.03
     pace: float = 0.0
     scuffing: float = 0.0
+    narrow_stance: float = 0.0
+    short_reach: float = 0.0
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.385
     nose_up: Share = 0.25
     """The sine of the pitch that `orientation` asks for at 1 m/s forwards. It lifts the head over a riser."""
+    least_stance_width: NonNegative = 0.17
+    least_front_reach: NonNegative = 0.22
     air_time_target: NonNegative = 0.21
     waiver: Share = 0.9
     """The share of the terms for posture, effort and fine tracking that is waived where the ground is uneven."""
@@ -120,6 +124,8 @@ def reward_terms(c: RewardConfig) -> list[RewardTerm]:
         RewardTerm(transport, c.transport, waived=True, when="last"),
         RewardTerm(pace, c.pace, waived=True, when="last"),
         RewardTerm(scuffing, c.scuffing, waived=True, when="last"),
+        RewardTerm(partial(narrow_stance, least=c.least_stance_width), c.narrow_stance, waived=True, when="last"),
+        RewardTerm(partial(short_reach, least=c.least_front_reach), c.short_reach, waived=True, when="last"),
     ]
     return [term for term in terms if term.weight]
 
@@ -254,6 +260,16 @@ def scuffing(step: Step) -> Tensor:
     """The speed of feet that skim the ground, as economy alone would have them do."""
     lowness = (1 - step.robots.foot_clearance / _SCUFFING_HEIGHT).clamp(0, 1)
     return (step.robots.foot_speed * lowness).sum(1) * _leisure(step)
+
+
+def narrow_stance(step: Step, least: float) -> Tensor:
+    """Feet on one line save power, but leave no margin against a shove from the side."""
+    return (least - step.robots.stance_width).clamp(min=0).sum(1) * _leisure(step)
+
+
+def short_reach(step: Step, least: float) -> Tensor:
+    """Blind, the robot finds a riser with its front feet. They must get there in time to save the head."""
+    return (least - step.robots.front_reach).clamp(min=0) * (2 * step.command[:, 0]).clamp(0, 1) * _leisure(step)
 
 
 def _rim_speed(twist: Tensor) -> Tensor:
