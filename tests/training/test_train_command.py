@@ -104,13 +104,13 @@ def test_init_refuses_a_policy_from_another_trainer(tmp_path):
 def test_a_run_keeps_its_mentors_and_resumes_only_with_them(flags, tmp_path):
     run, mentor = tmp_path / "run", tmp_path / "mentor" / "policy.onnx"
     main([*flags, "--network.actor", "8", "--out", str(mentor.parent)])
-    main([*flags, "--mentors", str(mentor)])
+    main([*flags, "--mentors", str(mentor), "--rescuer", str(mentor)])
     name = Policy.load(mentor).id
     mentor.unlink()
     assert main(["--out", str(run), "--resume", "--iterations", "3"]) == 0
     assert [row["loss/imitation"] > 0 for row in read_metrics(run)] == [True] * 3
-    assert Policy.load(run / "policy.onnx").metadata.provenance["extensions"] == [f"mentor {name}"]
-    (run / "mentors" / f"{name}.onnx").unlink()
+    assert Policy.load(run / "policy.onnx").metadata.provenance["extensions"] == [f"mentor {name}", f"rescuer {name}"]
+    (run / "rescuer.onnx").unlink()
     with pytest.raises(RlcoError, match=f"trained with .*mentor {name}"):
         main(["--out", str(run), "--resume", "--iterations", "4"])
 
@@ -128,6 +128,11 @@ def test_a_mentor_that_does_not_fit_is_refused_before_any_work(flags, more, caus
     with pytest.raises(RlcoError, match=f"default.onnx.*{cause}"):
         main([*flags, "--mentors", str(DEFAULT_POLICY), *more])
     assert not (tmp_path / "run").exists()
+
+
+def test_a_rescuer_needs_a_mentor(flags):
+    with pytest.raises(RlcoError, match="--rescuer takes over from --mentors"):
+        main([*flags, "--rescuer", str(DEFAULT_POLICY)])
 
 
 def test_a_fine_tune_starts_no_faster_than_its_checkpoint_ended(flags, tmp_path):

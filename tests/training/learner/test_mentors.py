@@ -38,6 +38,18 @@ def test_a_robot_thrown_past_its_mentors_speeds_gets_no_advice_from_any():
     assert advice(mentors, torch.zeros(5, 7 * frame.FRAME_SIZE), velocity)[1].tolist() == [True] + [False] * 4
 
 
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_rescuer_advises_the_thrown_and_the_tilted_within_its_commands(order):
+    mentors = list(order([constant_mentor(1.0, top_speed=1.4), constant_mentor(3.0, 1.0)._replace(rescues=True)]))
+    history, velocity = torch.zeros(5, 7, frame.FRAME_SIZE), torch.zeros(5, 3)
+    history[:, -1, frame.GRAVITY.start + 1] = torch.tensor([0.2, -0.3, 0, 0, 0])
+    history[:, -1, frame.COMMAND.start] = torch.tensor([0.5, 0.5, 0.5, 1.2, 1.2])
+    velocity[:, 1] = torch.tensor([0, 0, 4, 0, 4])
+    action, advised = advice(mentors, mentors[0].student.normalised(history).flatten(1), velocity)
+    assert advised.tolist() == [True, True, True, True, False]
+    assert action[:4, 1].tolist() == [1, 3, 3, 1]
+
+
 def test_the_loss_is_the_mean_distance_of_the_advised_rows():
     action, wanted = torch.tensor([[0.3], [-0.4], [50]]).expand(3, 12), torch.zeros(3, 12)
     expected = (math.hypot(0.3, 0.02) + math.hypot(0.4, 0.02)) / 2
@@ -51,4 +63,6 @@ def test_a_student_is_advised_on_flat_ground_alone_and_takes_the_advice(method):
     distances = [trainer.iterate()["loss/imitation"] for _ in range(25)]
     assert distances[-1] < distances[0] / 2
     on_flat = trainer.task.terrain.on_flat
-    assert not on_flat.all() and torch.equal(trainer.rollout.batch.advised, on_flat.repeat(8))
+    batch = trainer.rollout.batch
+    level = batch.history[:, -frame.FRAME_SIZE :][:, frame.GRAVITY][:, :2].norm(dim=1) < 0.5  # Gravity is doubled.
+    assert not on_flat.all() and batch.advised.any() and torch.equal(batch.advised, on_flat.repeat(8) & level)

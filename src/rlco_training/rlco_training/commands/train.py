@@ -13,7 +13,7 @@ from rlco_policy.policy import Policy
 from rlco_training.config import Config, Preset, fitting_preset, preset
 from rlco_training.hardware import HardwareConfig, is_lead_rank
 from rlco_training.run import checkpoint
-from rlco_training.run.mentoring import stored_mentors
+from rlco_training.run.mentoring import Mentoring
 from rlco_training.run.revival import revive
 from rlco_training.run.training import POLICY, Run, train
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions
@@ -36,6 +36,8 @@ class Options:
     """Fine-tune: start from this run, checkpoint or policy file and, without --preset, from its settings."""
     mentors: tuple[Path, ...] = ()
     """Policy files to imitate on flat ground. Each command goes to the slowest one that was trained for it."""
+    rescuer: Path | None = None
+    """With --mentors: a policy file to imitate while a kick has thrown the robot."""
     keep_best: bool = False
     """Score each checkpoint in MuJoCo, and keep the best as best.onnx."""
     publish: Path | None = None
@@ -74,7 +76,7 @@ def _parse(argv: list[str]) -> tuple[Run, bool]:
     if options.resume and origin:
         _check_same_run(origin.config, config)
     run = Run(config, options.out, origin, options.resume, keep_best=options.keep_best, publish=options.publish)
-    return replace(run, mentors=_mentors(options)), options.json
+    return replace(run, mentoring=_mentoring(options)), options.json
 
 
 def _sources(argv: list[str]) -> argparse.Namespace:
@@ -95,9 +97,10 @@ def _origin(sources: argparse.Namespace) -> checkpoint.Checkpoint | None:
     return checkpoint.load(sources.out) if sources.resume and sources.out else None
 
 
-def _mentors(options: Options) -> list[Policy]:
-    paths = options.mentors or (stored_mentors(options.out) if options.resume else ())
-    return [Policy.load(path) for path in paths]
+def _mentoring(options: Options) -> Mentoring:
+    if options.resume and not options.mentors and not options.rescuer:
+        return Mentoring.stored_in(options.out)
+    return Mentoring.load(options.mentors, options.rescuer)
 
 
 def _check_same_run(stored: Config, asked: Config) -> None:

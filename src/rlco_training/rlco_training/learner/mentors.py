@@ -13,25 +13,33 @@ from rlco_training.learner.student import Student
 _CLOSE_ENOUGH = 0.02
 """In units of action."""
 _SPEED_MARGIN = 0.5
+_STEEPEST_TILT = 0.25
+"""Its sine."""
 
 
 class Mentor(NamedTuple):
     student: Student
     limits: CommandLimits
+    rescues: bool = False
+    """Whether it advises the robots that a kick has thrown, rather than those that walk."""
 
 
 def advice(mentors: Sequence[Mentor], history: Tensor, velocity_b: Tensor) -> tuple[Tensor, Tensor]:
     """For each normalised, flat history: the action of the slowest mentor that covers its command, and if it counts.
 
-    It does not once a kick has thrown the robot past that mentor's speeds. Recovery is the student's own to learn.
+    A robot that is tilted, or past that mentor's speeds, has been thrown. Only a rescuer advises it.
     """
-    action, forward = history.new_zeros(len(history), 12), frame.COMMAND.start
-    advised = torch.zeros_like(history[:, 0], dtype=torch.bool)
-    for student, limits in sorted(mentors, key=lambda mentor: -mentor.limits.vx[1]):
-        covers = history[:, forward - frame.FRAME_SIZE] <= limits.vx[1] * student.scale[forward]
-        familiar = _near(velocity_b[:, 0], *limits.vx) & _near(velocity_b[:, 1], *limits.vy)
+    action, newest = history.new_zeros(len(history), 12), history[:, -frame.FRAME_SIZE :]
+    advised = thrown = torch.zeros_like(history[:, 0], dtype=torch.bool)
+    for student, limits, rescues in sorted(mentors, key=lambda mentor: (mentor.rescues, -mentor.limits.vx[1])):
+        covers = newest[:, frame.COMMAND.start] <= limits.vx[1] * student.scale[frame.COMMAND.start]
+        if rescues:
+            covers, advised = covers & thrown, advised | (covers & thrown)
+        else:
+            level = (newest / student.scale)[:, frame.GRAVITY][:, :2].norm(dim=1) < _STEEPEST_TILT
+            familiar = level & _near(velocity_b[:, 0], *limits.vx) & _near(velocity_b[:, 1], *limits.vy)
+            advised, thrown = torch.where(covers, familiar, advised), torch.where(covers, ~familiar, thrown)
         action = torch.where(covers[:, None], student.decide(history, history[:, :0]).action, action)
-        advised = torch.where(covers, familiar, advised)
     return action, advised
 
 

@@ -1,6 +1,7 @@
 """A run's mentors as policy files: checked against its settings, and kept in its folder for `--resume`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
@@ -12,23 +13,43 @@ from rlco_training.learner.student import Student
 from rlco_training.policy_writer import write_policy
 from rlco_training.run.revival import load_student, training_config
 
-_FOLDER = "mentors"
+_FOLDER, _RESCUER = "mentors", "rescuer.onnx"
 
 
-def as_mentors(policies: Sequence[Policy], config: Config) -> list[Mentor]:
-    for one, other in combinations(policies, 2):
-        if one.metadata.command_limits.vx[1] == other.metadata.command_limits.vx[1]:
-            raise RlcoError(f"mentors {one.name} and {other.name} have the same top speed; keep one")
-    return [_as_mentor(policy, config) for policy in policies]
+@dataclass(frozen=True)
+class Mentoring:
+    mentors: Sequence[Policy] = ()
+    rescuer: Policy | None = None
 
+    def __post_init__(self) -> None:
+        if self.rescuer and not self.mentors:
+            raise RlcoError("--rescuer takes over from --mentors; name at least one")
+        for one, other in combinations(self.mentors, 2):
+            if one.metadata.command_limits.vx[1] == other.metadata.command_limits.vx[1]:
+                raise RlcoError(f"mentors {one.name} and {other.name} have the same top speed; keep one")
 
-def store_mentors(mentors: Sequence[Policy], run: Path) -> None:
-    for policy in mentors:
-        write_policy(policy, run / _FOLDER / f"{policy.id}.onnx")
+    @classmethod
+    def load(cls, mentors: Sequence[Path], rescuer: Path | None) -> "Mentoring":
+        return cls([Policy.load(path) for path in mentors], Policy.load(rescuer) if rescuer else None)
 
+    @classmethod
+    def stored_in(cls, run: Path) -> "Mentoring":
+        return cls.load(sorted((run / _FOLDER).glob("*.onnx")), run / _RESCUER if (run / _RESCUER).exists() else None)
 
-def stored_mentors(run: Path) -> list[Path]:
-    return sorted((run / _FOLDER).glob("*.onnx"))
+    @property
+    def names(self) -> list[str]:
+        rescuers = [f"rescuer {self.rescuer.id}"] if self.rescuer else []
+        return sorted(f"mentor {policy.id}" for policy in self.mentors) + rescuers
+
+    def store(self, run: Path) -> None:
+        for policy in self.mentors:
+            write_policy(policy, run / _FOLDER / f"{policy.id}.onnx")
+        if self.rescuer:
+            write_policy(self.rescuer, run / _RESCUER)
+
+    def networks(self, config: Config) -> list[Mentor]:
+        rescuers = [_as_mentor(self.rescuer, config)._replace(rescues=True)] if self.rescuer else []
+        return [_as_mentor(policy, config) for policy in self.mentors] + rescuers
 
 
 def _as_mentor(policy: Policy, config: Config) -> Mentor:

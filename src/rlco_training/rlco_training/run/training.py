@@ -4,7 +4,7 @@ import fcntl
 import signal
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,7 +15,6 @@ from ruamel.yaml import YAML
 from tqdm import tqdm
 
 from rlco_policy.errors import RlcoError
-from rlco_policy.policy import Policy
 from rlco_training.config import Config
 from rlco_training.hardware import is_lead_rank
 from rlco_training.learner.trainer import Trainer
@@ -24,7 +23,7 @@ from rlco_training.run.checkpoint import Checkpoint
 from rlco_training.run.export import export
 from rlco_training.run.judge import Judge
 from rlco_training.run.log import Log
-from rlco_training.run.mentoring import as_mentors, store_mentors
+from rlco_training.run.mentoring import Mentoring
 from rlco_training.task.walking import NO_EXTENSIONS, Extensions
 
 POLICY = "policy.onnx"
@@ -41,12 +40,12 @@ class Run:
     extensions: Extensions = NO_EXTENSIONS
     keep_best: bool = False
     publish: Path | None = None
-    mentors: Sequence[Policy] = ()
+    mentoring: Mentoring = Mentoring()
 
     @property
     def additions(self) -> list[str]:
         """What shapes the run besides its config."""
-        return self.extensions.names + sorted(f"mentor {policy.id}" for policy in self.mentors)
+        return self.extensions.names + self.mentoring.names
 
 
 def train(run: Run) -> Checkpoint:
@@ -58,7 +57,7 @@ def train(run: Run) -> Checkpoint:
         stop = stack.enter_context(_stop_on_signals())
         if leads:
             stack.enter_context(_claim(run))
-            store_mentors(run.mentors, run.folder)
+            run.mentoring.store(run.folder)
             log = stack.enter_context(closing(Log(run.folder, trainer.iteration)))
             judge = stack.enter_context(closing(Judge(run.folder, run.keep_best, run.publish)))
         total, recorder = run.config.iterations, _Recorder(run, trainer, started)
@@ -93,7 +92,7 @@ def _trainer_for(run: Run) -> Trainer:
         )
     if not run.resume and run.folder.exists() and (run.folder.is_file() or any(run.folder.iterdir())):
         raise RlcoError(f"{run.folder} already exists; pass --resume to continue it, or choose another --out")
-    trainer = Trainer(run.config, run.extensions, as_mentors(run.mentors, run.config))
+    trainer = Trainer(run.config, run.extensions, run.mentoring.networks(run.config))
     if run.origin:
         run.origin.give_knowledge(trainer)
         if run.resume:
