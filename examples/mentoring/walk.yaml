@@ -1,14 +1,15 @@
-# The mentor up to 1.4 m/s: exact, smooth and frugal, and tall enough to meet a riser with its feet.
-iterations: 1500
+# The mentor up to 1.4 m/s: exact, smooth and frugal. The heavy terms for posture keep economy from narrowing its
+# stance, dragging its feet or straightening its knees.
+iterations: 3500
 envs: 1024
 levelling: 0.9
 ppo:
   minibatches: 8
-  target_kl: [0.025, 0.0002]
+  target_kl: [0.022, 0.0002]
   entropy_weight: [0.008, 0]
 task:
   terrain:
-    rough: {hardest: 0.06}
+    rough: {columns: 0}
     slope_up: {columns: 0}
     slope_down: {columns: 0}
     stairs_up: {columns: 0}
@@ -20,12 +21,17 @@ task:
   rewards:
     angular_tracking: 1
     fine_angular_tracking: 2.2
-    height: -30
-    height_target: 0.43
-    nose_up: 0.1
-    hip_offset: -1.5
-    scuffing: -0.5
-    torque_chatter: -0.065
-    pace: 8
-    obstacle_headway: 10
-  costs: {joint_range: 35}
+    relative_tracking: 7
+    pace: 21
+    air_time: 0
+    torque_chatter: -0.12
+    transport: -0.17
+    height: -4000
+    orientation: -200
+    nose_up: 0.07
+    scuffing: -1
+    narrow_stance: -25
+    least_stance_width: 0.16
+    short_reach: -60
+    least_front_reach: 0.215
+  costs: {joint_range: 70}
