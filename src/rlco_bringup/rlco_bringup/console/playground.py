@@ -78,12 +78,13 @@ class Playground:
     def _start(self, policy: Policy) -> None:
         self._stack, self._events_seen = Lockstep(policy, self._world), 0
         self._stack.start_walking()
+        self._start_w = self._stack.go2.robot.position_w[:2].copy()  # Standing up has moved it from the origin.
 
     def _headline(self) -> Headline:
         machine, robot = self._stack.machine, self._stack.go2.robot
         readings = {
             "speed": f"{np.hypot(*robot.velocity_w[:2]):.1f} m/s",
-            "from the start": f"{np.hypot(*robot.position_w[:2]):.1f} m",
+            "from the start": f"{np.hypot(*robot.position_w[:2] - self._start_w):.1f} m",
             "body height": f"{robot.height:.2f} m",
         }
         alerts = [*filter(None, [machine.refusal]), *self._stack.bridge.warnings(self._stack.go2.now)]
