@@ -36,7 +36,8 @@ def advice(mentors: Sequence[Mentor], history: Tensor, velocity_b: Tensor) -> tu
         if rescues:
             covers, advised = covers & thrown, advised | (covers & thrown)
         else:
-            level = (newest / student.scale)[:, frame.GRAVITY][:, :2].norm(dim=1) < _STEEPEST_TILT
+            gravity = newest[:, frame.GRAVITY] / student.scale[frame.GRAVITY]
+            level = gravity[:, :2].norm(dim=1) < _STEEPEST_TILT
             familiar = level & _near(velocity_b[:, 0], *limits.vx) & _near(velocity_b[:, 1], *limits.vy)
             advised, thrown = torch.where(covers, familiar, advised), torch.where(covers, ~familiar, thrown)
         action = torch.where(covers[:, None], student.decide(history, history[:, :0]).action, action)
