@@ -110,9 +110,10 @@ def test_a_run_keeps_its_mentors_and_resumes_only_with_them(flags, tmp_path):
     assert main(["--out", str(run), "--resume", "--iterations", "3"]) == 0
     assert [row["loss/imitation"] > 0 for row in read_metrics(run)] == [True] * 3
     assert Policy.load(run / "policy.onnx").metadata.provenance["extensions"] == [f"mentor {name}", f"rescuer {name}"]
-    (run / "rescuer.onnx").unlink()
-    with pytest.raises(RlcoError, match=f"trained with .*mentor {name}"):
-        main(["--out", str(run), "--resume", "--iterations", "4"])
+    for stored in (run / "rescuer.onnx", run / "mentors" / f"{name}.onnx"):
+        stored.unlink()
+        with pytest.raises(RlcoError, match=f"trained with .*mentor {name}"):
+            main(["--out", str(run), "--resume", "--iterations", "4"])
 
 
 @pytest.mark.parametrize(
