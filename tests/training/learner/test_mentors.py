@@ -21,13 +21,20 @@ def constant_mentor(thighs_and_calves, top_speed, sideways=0.7):
     return Mentor(student, CommandLimits((-top_speed, top_speed), (-sideways, sideways), (-1, 1)))
 
 
+def ask(mentors, history, velocity=0.0, speed_error=0.0):
+    rest = torch.zeros(len(history), 3)
+    return advice(
+        mentors, mentors[0].student.normalised(history).flatten(1), rest + velocity, rest[:, :2] + speed_error
+    )
+
+
 @pytest.mark.parametrize("order", [list, reversed])
 def test_the_slowest_mentor_that_covers_the_newest_command_advises(order):
     mentors = list(order([constant_mentor(1.0, top_speed=1.4), constant_mentor(2.0, top_speed=3.0)]))
     history = torch.zeros(5, 7, frame.FRAME_SIZE)
     history[:, :, frame.COMMAND.start] = 9
     history[:, -1, frame.COMMAND.start] = torch.tensor([-1, 1.4, 1.41, 3, 3.01])
-    action, advised = advice(mentors, mentors[0].student.normalised(history).flatten(1), torch.zeros(5, 3))
+    action, advised = ask(mentors, history)
     assert advised.tolist() == [True, True, True, True, False]
     assert action[:4, 1].tolist() == [1, 1, 2, 2]
 
@@ -35,7 +42,7 @@ def test_the_slowest_mentor_that_covers_the_newest_command_advises(order):
 def test_a_robot_thrown_past_its_mentors_speeds_gets_no_advice_from_any():
     mentors = [constant_mentor(1.0, top_speed=1.4), constant_mentor(2.0, top_speed=5.0)]
     velocity = torch.tensor([[1.8, -1.1, 3], [2, 0, 0], [-2, 0, 0], [0, 1.3, 0], [0, -1.3, 0]])
-    assert advice(mentors, torch.zeros(5, 7 * frame.FRAME_SIZE), velocity)[1].tolist() == [True] + [False] * 4
+    assert ask(mentors, torch.zeros(5, 7, frame.FRAME_SIZE), velocity)[1].tolist() == [True] + [False] * 4
 
 
 @pytest.mark.parametrize("order", [list, reversed])
@@ -45,9 +52,29 @@ def test_a_rescuer_advises_the_thrown_and_the_tilted_within_its_commands(order):
     history[:, -1, frame.GRAVITY.start + 1] = torch.tensor([0.2, -0.3, 0, 0, 0])
     history[:, -1, frame.COMMAND.start] = torch.tensor([0.5, 0.5, 0.5, 1.2, 1.2])
     velocity[:, 1] = torch.tensor([0, 0, 4, 0, 4])
-    action, advised = advice(mentors, mentors[0].student.normalised(history).flatten(1), velocity)
+    action, advised = ask(mentors, history, velocity)
     assert advised.tolist() == [True, True, True, True, False]
     assert action[:4, 1].tolist() == [1, 3, 3, 1]
+
+
+@pytest.mark.parametrize(
+    ("command", "speed_error", "asked"),
+    [
+        ((1.0, 0, 0), (0.03, -0.01), (1.03, -0.01, 0)),
+        ((1.4, 0, 0.5), (0.5, -0.5), (1.55, -0.15, 0.5)),
+        ((0.1, 0, 0), (-0.5, 0), (0.05, 0, 0)),
+        ((0, 0, 0), (0.5, 0.5), (0, 0, 0)),
+    ],
+    ids=["the whole error", "a trim at most", "a creep never stops", "a stand never walks"],
+)
+def test_a_mentor_is_asked_to_make_up_the_speed_error(command, speed_error, asked):
+    config = tiny_config()
+    student = Student(config, config.task.control).requires_grad_(False)
+    mentors = [Mentor(student, CommandLimits((-1, 1.4), (-1, 1), (-1, 1))), constant_mentor(2.0, top_speed=3.0)]
+    history = torch.zeros(2, 7, frame.FRAME_SIZE)
+    history[:, :, frame.COMMAND] = torch.tensor([command, asked])[:, None]
+    action, _ = ask(mentors, history[:1], speed_error=torch.tensor(speed_error))
+    torch.testing.assert_close(action, mentors[0].action(student.normalised(history[1:])))
 
 
 def test_the_loss_is_the_mean_distance_of_the_advised_rows():

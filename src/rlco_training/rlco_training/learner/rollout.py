@@ -75,6 +75,7 @@ class Rollout:
             advice=storage(12 if self._mentors else 0),
             advised=storage(dtype=torch.bool),
         )
+        self._speed_errors = storage(2)[:, self._on_flat]
         self.batch = Batch(*(values.flatten(0, 1) for values in self._steps))
 
     @torch.no_grad()
@@ -82,6 +83,8 @@ class Rollout:
         """Fills `batch`, and gives the task's tallies."""
         steps, results = self._steps, []
         for t in range(self.config.steps):
+            if self._mentors:
+                self._speed_errors[t] = self.task.steady_error[self._on_flat, :2]
             appraisal, advanced = self._hardware.together(partial(self._record, t), self._advance)
             decided, outcome = advanced
             results.append((appraisal, *decided, self._observe(), *outcome[:3], *outcome.tallies.values()))
@@ -135,9 +138,9 @@ class Rollout:
 
     def _consult_mentors(self) -> None:
         steps, histories = self._steps, self._steps.history[:, self._on_flat]
-        velocities = steps.truth[:, self._on_flat, :3] / VELOCITY_SCALE
+        seen = histories, steps.truth[:, self._on_flat, :3] / VELOCITY_SCALE, self._speed_errors
         with self._hardware.autocast():
-            action, advised = advice(self._mentors, histories.flatten(0, 1), velocities.flatten(0, 1))
+            action, advised = advice(self._mentors, *(rows.flatten(0, 1) for rows in seen))
         steps.advice[:, self._on_flat] = action.unflatten(0, histories.shape[:2])
         steps.advised[:, self._on_flat] = advised.view(histories.shape[:2])
 
