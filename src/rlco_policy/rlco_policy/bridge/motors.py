@@ -22,7 +22,8 @@ class MotorCommand(NamedTuple):
     kd: np.ndarray
 
 
-DAMPING = MotorCommand(np.zeros(12), np.zeros(12), np.full(12, 3.0))
+DAMPING = MotorCommand(np.zeros(12), np.zeros(12), np.tile([1.5, 3.0, 2.0], 4))
+"""Stiffer hips would vault a robot that moves sideways onto its back, and stiffer knees prop a tall one up."""
 SINKING = 2.5
 """Seconds of damping in which a standing robot sinks to the ground."""
 
