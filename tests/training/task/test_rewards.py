@@ -124,6 +124,13 @@ def test_standing_earns_no_air_time_and_pays_for_fidgeting():
     assert (values["air_time"], values["fidgeting"]) == (0, pytest.approx(2 + 0.6 + 3))
 
 
+@pytest.mark.parametrize(("moving", "shortfall"), [(True, 0.08), (False, 0.03)])
+def test_only_a_standing_robot_is_asked_to_crouch(moving, shortfall):
+    config = RewardConfig(height_target=float(STEP.robots.height) + 0.08, standing_crouch=0.05)
+    (height,) = (term.function for term in reward_terms(config) if term.name == "height")
+    assert float(height(replace(STEP, moving=torch.tensor([moving])))) == pytest.approx(shortfall**2, rel=1e-4)
+
+
 def test_obstacle_headway_is_in_proportion_up_to_half_speed():
     assert float(obstacle_headway(replace(STEP, command=row(2, 0, 0)))) == pytest.approx(2 * 1.4 / 4.01 * 0.5)
 

@@ -57,6 +57,8 @@ class RewardConfig:
 
     tracking_sigma: Positive = 0.25
     height_target: Positive = 0.385
+    standing_crouch: NonNegative = 0.0
+    """How far below that `height` asks the trunk to be at zero command. From straight legs, a damped robot sprawls."""
     nose_up: Share = 0.25
     """The sine of the pitch that `orientation` asks for at 1 m/s forwards. It lifts the head over a riser."""
     least_stance_width: NonNegative = 0.17
@@ -100,7 +102,7 @@ def reward_terms(c: RewardConfig) -> list[RewardTerm]:
         RewardTerm(vertical_speed, c.vertical_speed, waived=True),
         RewardTerm(roll_pitch_rate, c.roll_pitch_rate, waived=True),
         RewardTerm(partial(orientation, nose_up=c.nose_up), c.orientation, waived=True),
-        RewardTerm(partial(height, target=c.height_target), c.height, waived=True),
+        RewardTerm(partial(height, target=c.height_target, crouch=c.standing_crouch), c.height, waived=True),
         RewardTerm(clearance, c.clearance, waived=True),
         RewardTerm(action_rate, c.action_rate),
         RewardTerm(partial(air_time, target=c.air_time_target), c.air_time),
@@ -151,8 +153,8 @@ def orientation(step: Step, nose_up: float) -> Tensor:
     return (ahead + nose_up * step.command[:, 0].clamp(0, 1) * _leisure(step)).square() + left.square()
 
 
-def height(step: Step, target: float) -> Tensor:
-    return (step.robots.height - target).square()
+def height(step: Step, target: float, crouch: float) -> Tensor:
+    return (step.robots.height - target + crouch * ~step.moving).square()
 
 
 def clearance(step: Step) -> Tensor:
