@@ -18,16 +18,16 @@ class Optimiser:
     def __init__(self, weights: Weights, config: PpoConfig, hardware: Hardware) -> None:
         self._vector = vector = weights.vector
         self._muon = Muon(weights, hardware) if config.optimiser == "muon" else None
-        self._config, self._of_critics = config, ~weights.of_student
+        self._of_critics = ~weights.of_student
         self._least_rates = config.critic_rate * self._of_critics
         self.learning_rate = vector.new_tensor(config.learning_rate)
         self.state = {"step": vector.new_zeros(()), "exp_avg": vector * 0, "exp_avg_sq": vector * 0}
 
-    def with_student_held(self, learn: Callable[[], object]) -> None:
+    def with_student_held(self, learn: Callable[[], object], critic_rate: float) -> None:
         """Sets the rates in place, since a CUDA graph may hold them."""
         rate, least_rates = self.learning_rate.clone(), self._least_rates.clone()
         self.learning_rate.zero_()
-        self._least_rates.copy_(self._config.learning_rate * self._of_critics)
+        self._least_rates.copy_(critic_rate * self._of_critics)
         learn()
         self.learning_rate.copy_(rate)
         self._least_rates.copy_(least_rates)

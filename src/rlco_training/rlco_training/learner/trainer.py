@@ -50,10 +50,10 @@ class Trainer:
         self.iteration += 1
         return self._rates(dict(zip(names, figures.tolist(), strict=True)))
 
-    def train_critics(self) -> None:
+    def train_critics(self, rate: float) -> None:
         """An iteration that leaves the student, its learning rate and the schedules where they are."""
         self._follow_schedules()
-        self.optimiser.with_student_held(self._learn)
+        self.optimiser.with_student_held(self._learn, rate)
 
     def learn(self) -> tuple[list[str], Tensor]:
         """All of an iteration that runs on the device, which reads nothing back."""

@@ -20,6 +20,8 @@ from rlco_training.run.checkpoint import Checkpoint, load_weights
 from rlco_training.task.commands import CommandCurriculum
 
 _CATCH_UP_ITERATIONS = 100
+_CATCH_UP_RATE = 0.02
+"""It falls to nothing. A trained policy's returns are tens apart, which a usual rate would take far longer to reach."""
 _STD = 0.25
 """Of the exploration noise, about as a long run leaves it."""
 _COPIED = ("extensions", "commit", "hardware", "iteration", "samples", "seconds")
@@ -35,8 +37,8 @@ class _Revived(Checkpoint):
         """New critics would mislead a trained student, so they first learn alone."""
         super().give_knowledge(trainer)
         count = min(_CATCH_UP_ITERATIONS, trainer.config.iterations)
-        for _ in trange(count, desc="critics", disable=not is_lead_rank()):
-            trainer.train_critics()
+        for done in trange(count, desc="critics", disable=not is_lead_rank()):
+            trainer.train_critics(_CATCH_UP_RATE * (1 - done / count))
 
 
 def training_config(policy: Policy) -> Config:
