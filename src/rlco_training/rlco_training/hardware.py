@@ -21,7 +21,6 @@ T = TypeVar("T")
 U = TypeVar("U")
 _CALLS_BEFORE_CAPTURE = 2
 _PARTING_SECONDS = 0.25
-_FLOAT16_LOSS_SCALE = 256.0
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -58,8 +57,6 @@ class Hardware:
         numba.set_num_threads(self.threads)
         torch.set_num_threads(self.threads)
         self.dtype: torch.dtype = getattr(torch, self._precision())
-        self.loss_scale = _FLOAT16_LOSS_SCALE if self.dtype == torch.float16 else 1.0
-        """Keeps one sample's small gradient from rounding to zero."""
         if distributed.is_torchelastic_launched() and not distributed.is_initialized():
             distributed.init_process_group("nccl" if self.on_cuda else "gloo")
             atexit.register(_leave_ranks)

@@ -162,6 +162,17 @@ def test_float16_gives_the_gradient_of_float32(monkeypatch):
     assert (gradients[0] - gradients[1]).norm() < 0.01 * gradients[0].norm()
 
 
+def test_a_float16_gradient_that_overflows_is_dropped_until_the_scale_has_fallen(monkeypatch):
+    trainer, batch = collected(precision="float16")
+    batch.returns.add_(500)
+    gradients = []
+    monkeypatch.setattr(trainer.optimiser, "step", gradients.append)
+    for _ in range(8):
+        trainer._learn_from(torch.arange(256))
+    assert not gradients[0].any()
+    assert float(gradients[-1].norm()) == pytest.approx(trainer.config.ppo.gradient_clip, rel=1e-3)
+
+
 def test_the_student_is_taught_the_teachers_latents_of_the_same_step():
     trainer, batch = collected()
     assert torch.allclose(batch.teacher, trainer.agent.appraise(batch.inputs)[1], atol=1e-5)

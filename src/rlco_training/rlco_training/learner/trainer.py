@@ -10,6 +10,7 @@ from rlco_training.config import Config
 from rlco_training.hardware import Hardware
 from rlco_training.learner import ppo
 from rlco_training.learner.agent import Agent, Inputs
+from rlco_training.learner.loss_scale import LossScale
 from rlco_training.learner.mentors import Mentor
 from rlco_training.learner.objective import Losses, Objective
 from rlco_training.learner.optimiser import Optimiser
@@ -34,6 +35,7 @@ class Trainer:
         self.rollout = Rollout(self.task, self.agent, config.ppo, hardware, mentors)
         self.objective = Objective(self.agent, config.ppo, config.losses, config.task.observation).to(device)
         self.optimiser = Optimiser(self.weights, config.ppo, hardware)
+        self._loss_scale = LossScale(hardware.dtype, device)
         self.iteration = self.inherited_iterations = 0
         self._cost_weight, self._target_kl = torch.zeros(2, device=device)
         self._student_losses, self._critic_losses = map(hardware.compiled, (self.student_losses, self.critic_losses))
@@ -86,7 +88,7 @@ class Trainer:
     def descend(self, *gradients: Tensor) -> None:
         """From one scaled gradient, or from PPO's and the contrastive one."""
         limits = self.config.ppo.gradient_clip, self.config.losses.contrastive_clip
-        unscaled = [self.weights.symmetric(gradient) / self.hardware.loss_scale for gradient in gradients]
+        unscaled = self._loss_scale.unscaled([self.weights.symmetric(gradient) for gradient in gradients])
         self.optimiser.step(reduce(torch.add, map(clipped, unscaled, limits[: len(unscaled)])))
 
     def _follow_schedules(self) -> None:
@@ -103,7 +105,7 @@ class Trainer:
         critics, student = hardware.together(lambda: self._critic_losses(chosen), lambda: self._student_losses(chosen))
         main, apart = critics.main + student.main, config.losses.contrastive_clip and config.uses_contrast
         losses = [main, student.contrastive] if apart else [main + student.contrastive]
-        gradients = [self.weights.gradient(loss * hardware.loss_scale, loss is not losses[-1]) for loss in losses]
+        gradients = [self.weights.gradient(loss * self._loss_scale.factor, loss is not losses[-1]) for loss in losses]
         self._descend(*map(hardware.mean_over_ranks, gradients))
         return student.report | critics.report
 
