@@ -96,6 +96,17 @@ def test_the_shipped_policy_waits_for_its_new_critics():
     assert change["reward_critic.0.bias"] > 0 and trainer.iteration == 0
 
 
+@pytest.mark.parametrize("optimiser", ["muon", "adam"])
+def test_new_critics_reach_the_shipped_policys_returns(optimiser):
+    origin = revive(Policy.load(DEFAULT_POLICY))
+    trainer = Trainer(origin.config.changed({"envs": 64, "iterations": 20, "ppo": {"optimiser": optimiser}}, "test"))
+    origin.give_knowledge(trainer)
+    values = trainer.rollout.appraise()[0][:, 0].detach()
+    returns = trainer.rollout.batch.returns[:, 0]
+    assert float(values.mean()) == pytest.approx(float(returns.mean()), rel=0.1)
+    assert values.std() > 0.6 * returns.std()
+
+
 def test_init_refuses_a_policy_from_another_trainer(tmp_path):
     with pytest.raises(RlcoError, match="only a policy that `rlco train` made"):
         main(["--init", str(policy_file(tmp_path / "other.onnx")), "--out", str(tmp_path / "tuned")])
