@@ -19,11 +19,21 @@ when_changed() {
     echo "$digest" >"$stamp"
 }
 
+# A sourced ROS 2 works only with the Python that it was built for.
+default_python() {
+    local wanted=python$(<.python-version)
+    if [[ -z $ROS_DISTRO ]] && "$wanted" -c '' 2>/dev/null; then
+        echo "$wanted"
+    else
+        echo python3
+    fi
+}
+
 make_environment() {
-    local python=${PYTHON:-python3} options=()
+    local python=${PYTHON:-$(default_python)} options=()
     command -v c++ >/dev/null || fail "no C++ compiler; install g++"
-    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
-        fail "$python is not Python 3.10 or later; name one that is with \`make PYTHON=...\`"
+    "$python" -c 'import sys; sys.exit(not (3, 10) <= sys.version_info < (3, 15))' ||
+        fail "$python is not Python 3.10 to 3.14, which rclpy and onnxruntime need; name one with \`make PYTHON=...\`"
     "$python" -c 'import ensurepip, os, sys, sysconfig; sys.exit(not os.path.exists(sysconfig.get_config_h_filename()))' \
         2>/dev/null || fail "$python lacks its headers or venv module; install python3-dev and python3-venv"
     if [[ -n $ROS_DISTRO ]]; then

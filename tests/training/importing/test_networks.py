@@ -6,6 +6,7 @@ from onnx import helper
 from support.foreign import MOTORS, assert_same_targets, description, linear_network, scaled_terms, targets_of
 from support.policies import onnx_model, policy_bytes
 from torch import nn
+from torch.jit._script import script
 
 from rlco_policy.errors import RlcoError
 
@@ -56,7 +57,7 @@ class Smoothing(nn.Module):
 
 
 def scripted(module, folder):
-    torch.jit.script(module).save(folder / "policy_1.pt")
+    script(module).save(folder / "policy_1.pt")
     return folder / "policy_1.pt"
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+from torch.jit._serialization import load  # torch 2.16 no longer exports it
 
 from rlco_policy.errors import RlcoError
 from rlco_training.importing.network import last_line, runner
@@ -38,7 +39,7 @@ def convert(data: bytes, input_size: int, path: Path) -> onnx.ModelProto:
 
 def _load(data: bytes, path: Path) -> torch.nn.Module:
     try:
-        return torch.jit.load(io.BytesIO(data), map_location="cpu").eval()
+        return load(io.BytesIO(data), map_location="cpu").eval()
     except Exception as error:  # a damaged archive raises anything from RuntimeError to UnicodeDecodeError
         raise RlcoError(f"{path}: not a whole TorchScript file: {last_line(error)}") from error
 
