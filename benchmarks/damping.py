@@ -30,7 +30,7 @@ def land(robot: Robot, damping: MotorCommand) -> tuple[float, float]:
     return np.degrees(np.arccos(robot.rotation[2, 2])), blows.max()
 
 
-def main(policy: Path = DEFAULT_POLICY, drops: int = 200, seed: int = 0) -> None:
+def main(policy: Path = DEFAULT_POLICY, drops: int = 600, seed: int = 0) -> None:
     """Each drop has its own command, moment in the stride, and friction from 0.5 to 1.2."""
     for name, damping in {"ours": DAMPING, "kd 3": DAMPING._replace(kd=np.full(12, 3.0))}.items():
         rng, walker, robot, landings = np.random.default_rng(seed), Walker(path=policy), Robot(), []

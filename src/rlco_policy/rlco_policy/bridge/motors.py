@@ -22,8 +22,9 @@ class MotorCommand(NamedTuple):
     kd: np.ndarray
 
 
-DAMPING = MotorCommand(np.zeros(12), np.zeros(12), np.tile([1.5, 3.0, 2.0], 4))
-"""Stiffer hips would vault a robot that moves sideways onto its back, and stiffer knees prop a tall one up."""
+DAMPING = MotorCommand(np.zeros(12), np.zeros(12), np.tile([1.0, 4.0, 1.5], 4))
+"""Stiffer hips would vault a robot that moves sideways onto its back, and stiffer knees prop a tall one up. Stiff
+thighs spare the head."""
 SINKING = 2.5
 """Seconds of damping in which a standing robot sinks to the ground."""
 
