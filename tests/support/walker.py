@@ -22,9 +22,9 @@ def retuned(gain_scale):
 
 
 class Walker:
-    def __init__(self, yaw=0.0, path=DEFAULT_POLICY):
+    def __init__(self, yaw=0.0, path=DEFAULT_POLICY, **robot):
         policy = Policy.load(path)
-        self.robot, self.controller, self._shaper = Robot(), Controller(policy), CommandShaper()
+        self.robot, self.controller, self._shaper = Robot(**robot), Controller(policy), CommandShaper()
         self.swapper = self.controller.swapper
         self.robot.place(policy.default_pose, yaw=yaw)
 

@@ -187,7 +187,8 @@ def test_costs_are_the_excess_over_each_limit():
         trunk_force=180,
         leg_gap=0.035,
     )
-    costs = {name: float(value) for name, value in Costs(CostConfig(*[1] * 6))(robots, torch.tensor(True)).items()}
+    step = replace(STEP, robots=robots)
+    costs = {name: float(value) for name, value in Costs(CostConfig(*[1] * 7))(step, torch.tensor(True)).items()}
     expected = {
         "joint_range": 1 - 0.94248,
         "torque": 23 - 20.145,
@@ -195,12 +196,22 @@ def test_costs_are_the_excess_over_each_limit():
         "blow": 0.5,
         "leg_crossing": 0.5,
         "fall": 1,
+        "rearing": 0,
     }
     assert costs == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("nose_up", "air_time", "cost"),
+    [(0.8, (0.3, 0.3), 0.3), (0.8, (0.3, 0), 0), (0.8, (0.1, 0.1), 0), (0.4, (0.3, 0.3), 0), (-0.8, (0.3, 0.3), 0)],
+)
+def test_rearing_needs_a_raised_nose_and_both_front_feet_aloft_for_longer_than_a_hop(nose_up, air_time, cost):
+    step = replace(STEP, robots=one_robot(gravity_b=[-nose_up, 0, -0.6]), air_time=row(*air_time, width=4))
+    assert float(Costs(CostConfig(rearing=1))(step, torch.tensor(False))["rearing"]) == pytest.approx(cost)
+
+
 def test_every_cost_fires_under_wild_targets_and_none_while_standing():
-    task = tiny_trainer(task={"randomisation": {"kick_speed": 0}}).task
+    task = tiny_trainer(task={"randomisation": {"kick_speed": 0}, "costs": {"rearing": 1}}).task
 
     def costs(steps, wildness):
         outcomes = [control_step(task, task.pose + wildness * torch.randn(32, 12))[0] for _ in range(steps)]

@@ -15,7 +15,7 @@ def _hill(track: Track, degrees: float, length: float) -> Track:
     return track.slope(degrees, length).level(1.0).slope(-degrees, length)
 
 
-def _on_the_floor(track: Track) -> Ground:
+def on_the_floor(track: Track) -> Ground:
     # A stretch at floor level would double every contact there.
     return (*FLAT, *(slab for slab in track.slabs if slab.height > 0.001 or any(slab.slope)))
 
@@ -23,10 +23,10 @@ def _on_the_floor(track: Track) -> Ground:
 COURSE = _hill(_staircase(_START, rise=0.10, steps=4).level(1.2), degrees=12, length=1.5)
 WORLDS: dict[str, Ground] = {
     "flat": FLAT,
-    "stairs": _on_the_floor(_staircase(_START, rise=0.10, steps=4)),
-    "steep_stairs": _on_the_floor(_staircase(_START, rise=0.17, steps=6)),
-    "slope": _on_the_floor(_hill(_START, degrees=22, length=3.0)),
-    "course": _on_the_floor(COURSE),
+    "stairs": on_the_floor(_staircase(_START, rise=0.10, steps=4)),
+    "steep_stairs": on_the_floor(_staircase(_START, rise=0.17, steps=6)),
+    "slope": on_the_floor(_hill(_START, degrees=22, length=3.0)),
+    "course": on_the_floor(COURSE),
 }
 
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor, nn
 
-from rlco_sim.table import Robots
 from rlco_training import limits
 from rlco_training.bounds import NonNegative
 from rlco_training.task.sampling import constant
+from rlco_training.task.step import Step
 
 _HARMLESS_TOUCH_N = 30.0
 _SAFE_LEG_GAP = 0.07
+_LONGEST_HOP_S = 0.2
+_SINE_OF_30_DEGREES = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class CostConfig:
     """When two calves' axes meet, falling to nothing at 7 cm apart."""
     fall: NonNegative = 100.0
     """For the step that ends in a fall, which would otherwise be a way out of every other cost."""
+    rearing: NonNegative = 0.0
+    """For standing on the hind legs, by how far the sine of the pitch is past that of 30 degrees."""
 
 
 class Costs(nn.Module):
@@ -38,8 +42,8 @@ class Costs(nn.Module):
         self.config = config
         self.limits = constant(np.array([limits.JOINT_CENTRE, limits.JOINT_REACH, limits.TORQUE, limits.SPEED]))
 
-    def forward(self, robots: Robots, fell: Tensor) -> dict[str, Tensor]:
-        config, (centre, reach, torque, speed) = self.config, self.limits
+    def forward(self, step: Step, fell: Tensor) -> dict[str, Tensor]:
+        config, robots, (centre, reach, torque, speed) = self.config, step.robots, self.limits
         return {
             "joint_range": config.joint_range * _excess(robots.joint_position - centre, reach),
             "torque": config.torque * _excess(robots.torque, torque),
@@ -47,7 +51,14 @@ class Costs(nn.Module):
             "blow": config.blow * ((robots.trunk_force - _HARMLESS_TOUCH_N) / limits.HARD_BLOW_N).clamp(0, 3),
             "leg_crossing": config.leg_crossing * (1 - robots.leg_gap / _SAFE_LEG_GAP).clamp(min=0),
             "fall": config.fall * fell,
+            "rearing": config.rearing * _rearing(step),
         }
+
+
+def _rearing(step: Step) -> Tensor:
+    """One slip from a fall backwards. A quick hop is free, since high steps need it."""
+    aloft = step.air_time[:, :2].amin(1) > _LONGEST_HOP_S
+    return (-step.robots.gravity_b[:, 0] - _SINE_OF_30_DEGREES).clamp(min=0) * aloft
 
 
 def _excess(values: Tensor, limit: Tensor) -> Tensor:

@@ -129,7 +129,7 @@ class WalkingTask(nn.Module):
         step = self._describe(robots)
         lying = (robots.height < _LYING_HEIGHT) & (robots.trunk_force > CONTACT_FORCE)
         down = (robots.gravity_b[:, 2] > -_FALLEN_UPRIGHTNESS) | lying
-        rewards, costs = self._rewards(step), self.costs(robots, down)
+        rewards, costs = self._rewards(step), self.costs(step, down)
         reward, cost = (sum(terms.values(), torch.zeros_like(self.age)) for terms in (rewards, costs))
         signals = torch.stack([reward.clamp(min=0), cost]).T * go2.CONTROL_DT
         sound = (self.table.sum(0) + signals.sum(1)).isfinite() & (robots.joint_speed.abs().amax(1) < _IMPOSSIBLE_SPEED)
