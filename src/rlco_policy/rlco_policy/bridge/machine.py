@@ -215,7 +215,7 @@ class ModeMachine:
             self._enter(Mode.STAND, self._reason, now)
         elif self.mode is Mode.LYING_DOWN and now >= self._motion.ends:
             self._enter(Mode.DAMP, self._reason, now)
-        elif self._goal and self._walk.has_stopped(self._guards.state, now):
+        elif self._goal and self._walk.has_stopped(now):
             self._end_walk(self._goal, now)
 
     def _end_walk(self, goal: _Goal, now: float) -> None:

@@ -26,7 +26,7 @@ def incline_degrees(state: np.void) -> float:
     return max(math.degrees(math.atan2(math.hypot(x, y), z)), tilt_degrees(state))
 
 
-def is_calm(state: np.void) -> bool:
+def _is_calm(state: np.void) -> bool:
     return bool(np.abs(state["motor_state"]["dq"]).max() < _CALM_JOINT_SPEED)
 
 
@@ -36,4 +36,4 @@ def same_pose(state: np.void, other: np.void) -> bool:
 
 def is_lying(state: np.void) -> bool:
     """With every leg folded and still, the robot has nowhere to fall."""
-    return bool(state["motor_state"]["q"][2::3].max() < _FOLDED_CALF) and is_calm(state)
+    return bool(state["motor_state"]["q"][2::3].max() < _FOLDED_CALF) and _is_calm(state)

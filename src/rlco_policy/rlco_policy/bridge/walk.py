@@ -5,15 +5,14 @@ import math
 import numpy as np
 
 from rlco_policy import frame, wire
-from rlco_policy.bridge import posture
 from rlco_policy.bridge.motors import MotorCommand
 from rlco_policy.policy_format import MAX_KD, MAX_KP
 
 _FIRST_TARGET_GRACE = 0.25
 _MIN_KP = 0.01
 
-# Seconds at zero command: before calm legs count as rest, and before a policy that trots on the spot does too.
-_CALM_AFTER, _RESTED_AFTER = 0.4, 1.0
+_RESTED_AFTER = 1.5
+"""Seconds at zero command. A tall gait needs them to settle; damped sooner, it ends propped on its hind legs."""
 LONGEST_STOP = 2.4
 """Seconds. With lying down, this keeps a shutdown within `shutdown.PATIENCE`."""
 
@@ -58,6 +57,5 @@ class Walk:
     def stopping(self) -> bool:
         return self._stop_began < math.inf
 
-    def has_stopped(self, state: np.void, now: float) -> bool:
-        needed = _CALM_AFTER if posture.is_calm(state) else _RESTED_AFTER
-        return now - self._told_to_move_at > needed or now - self._stop_began > LONGEST_STOP
+    def has_stopped(self, now: float) -> bool:
+        return now - self._told_to_move_at > _RESTED_AFTER or now - self._stop_began > LONGEST_STOP
