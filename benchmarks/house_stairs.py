@@ -13,19 +13,16 @@ import tyro
 from support.walker import Walker
 
 from rlco_bringup.resources import DEFAULT_POLICY
-from rlco_bringup.simulation.worlds import on_the_floor
+from rlco_bringup.simulation.worlds import on_the_floor, staircase
 from rlco_policy.go2 import CONTROL_DT
 from rlco_sim.obstacles import Track
-
-_STEPS = 6
 
 
 def cross(policy: Path, seed: int) -> str:
     """Up a flight and down another, in twice the time that the command implies."""
     rng = np.random.default_rng(seed)
     rise, tread, speed, friction = rng.uniform((0.14, 0.26, 0.3, 0.6), (0.2, 0.32, 1.0, 1.1))
-    start = Track(x=rng.uniform(1, 1.5), y=(-6, 6))
-    track = start.stairs(rise, _STEPS, tread).level(1.2).stairs(-rise, _STEPS, tread)
+    track = staircase(Track(x=rng.uniform(1, 1.5), y=(-6, 6)), rise, steps=6, tread=tread)
     walker = Walker(rng.uniform(-0.15, 0.15), policy, ground=on_the_floor(track), friction=friction)
     robot, steering = walker.robot, rng.choice((0, 1.5))
     walker.walk(np.zeros(3), 25)

@@ -26,14 +26,11 @@ def incline_degrees(state: np.void) -> float:
     return max(math.degrees(math.atan2(math.hypot(x, y), z)), tilt_degrees(state))
 
 
-def _is_calm(state: np.void) -> bool:
-    return bool(np.abs(state["motor_state"]["dq"]).max() < _CALM_JOINT_SPEED)
-
-
 def same_pose(state: np.void, other: np.void) -> bool:
     return bool(np.abs(state["motor_state"]["q"] - other["motor_state"]["q"]).max() < _SAME_ANGLE)
 
 
 def is_lying(state: np.void) -> bool:
     """With every leg folded and still, the robot has nowhere to fall."""
-    return bool(state["motor_state"]["q"][2::3].max() < _FOLDED_CALF) and _is_calm(state)
+    motors = state["motor_state"]
+    return bool(motors["q"][2::3].max() < _FOLDED_CALF and np.abs(motors["dq"]).max() < _CALM_JOINT_SPEED)
