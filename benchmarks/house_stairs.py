@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import tyro
-from support.walker import Walker
+from support.walker import FallError, Walker
 
 from rlco_bringup.resources import DEFAULT_POLICY
 from rlco_bringup.simulation.worlds import on_the_floor, staircase
@@ -29,7 +29,7 @@ def cross(policy: Path, seed: int) -> str:
     for _ in range(round((4 + 2 * track.x / speed) / CONTROL_DT)):
         try:
             walker.step(np.array([speed, 0, -steering * robot.rotation[1, 0]]))
-        except AssertionError:
+        except FallError:
             return "fell"
         if robot.position_w[0] > track.x + 0.4:
             return "crossed"
