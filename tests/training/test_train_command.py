@@ -87,13 +87,25 @@ def test_init_takes_a_policy_file_in_place_of_its_checkpoint(flags, method, tmp_
     assert [policy.metadata.provenance["config"]["threads"] for policy in (first, tuned)] == [1, 0]
 
 
+def test_init_grows_a_policy_file_and_takes_it_as_a_mentor(flags, tmp_path):
+    main(flags)
+    source = str(tmp_path / "run" / "policy.onnx")
+    larger = ["--window", "9", "--network.actor", "24", "--network.reward-critic", "8", "8"]
+    still = ["--ppo.learning-rate", "1e-9", "--ppo.target-kl", "0", "0"]
+    main(["--init", source, "--mentors", source, *larger, *still, "--out", str(tmp_path / "grown")])
+    first, grown = Policy.load(Path(source)), Policy.load(tmp_path / "grown" / "policy.onnx")
+    assert [len(policy.resting_history()) for policy in (first, grown)] == [7, 10]
+    before, after = (policy.run(policy.resting_history() + 0.1)["joint_target"] for policy in (first, grown))
+    assert after == pytest.approx(before, abs=1e-5)
+
+
 def test_the_shipped_policy_waits_for_its_new_critics():
     origin = revive(Policy.load(DEFAULT_POLICY))
     trainer = Trainer(origin.config.changed({"envs": 32, "iterations": 2, "ppo": {"critic_rate": 0}}, "test"))
+    new_critic = trainer.agent.reward_critic[0].bias.clone()
     origin.give_knowledge(trainer)
-    change = {name: (now - origin.agent[name]).abs().max() for name, now in trainer.agent.state_dict().items()}
-    assert change["student.actor.0.weight"] == change["student.log_std"] == 0
-    assert change["reward_critic.0.bias"] > 0 and trainer.iteration == 0
+    assert all(now.equal(origin.agent[name]) for name, now in trainer.agent.student.state_dict().items())
+    assert not trainer.agent.reward_critic[0].bias.equal(new_critic) and trainer.iteration == 0
 
 
 @pytest.mark.parametrize("optimiser", ["muon", "adam"])
@@ -130,7 +142,7 @@ def test_a_run_keeps_its_mentors_and_resumes_only_with_them(flags, tmp_path):
 @pytest.mark.parametrize(
     ("more", "cause"),
     [
-        (["--window", "3"], "needs this run's `window`, 3, but it has 6"),
+        (["--window", "3"], "needs this run's `window`, 3, or less, but it has 6"),
         (["--task.control.kp", "33"], "needs this run's `task.control`, .*kp=33"),
         (["--symmetry", "phase"], "--symmetry phase"),
         ([str(DEFAULT_POLICY)], "the same top speed"),

@@ -13,9 +13,15 @@ class Mirror:
 
     source: np.ndarray
     sign: np.ndarray
+    parts: tuple["Mirror", ...] = ()
+    """What it was joined from."""
 
     def __len__(self) -> int:
         return len(self.source)
+
+    @property
+    def part_sizes(self) -> list[int]:
+        return [size for part in self.parts for size in part.part_sizes] or [len(self)]
 
     def outer(self, inner: "Mirror") -> "Mirror":
         """For a flattened matrix whose rows mirror as this and whose columns mirror as `inner`."""
@@ -39,7 +45,7 @@ def paired(size: int) -> Mirror:
 def joined(*parts: Mirror) -> Mirror:
     starts = np.cumsum([0, *map(len, parts)])
     sources = [part.source + start for part, start in zip(parts, starts, strict=False)]
-    return Mirror(np.concatenate(sources).astype(int), np.concatenate([part.sign for part in parts]))
+    return Mirror(np.concatenate(sources).astype(int), np.concatenate([part.sign for part in parts]), parts)
 
 
 SCALAR = unchanged(1)

@@ -33,7 +33,8 @@ class Options:
     resume: bool = False
     """Carry on from the newest checkpoint in --out."""
     init: Path | None = None
-    """Fine-tune: start from this run, checkpoint or policy file and, without --preset, from its settings."""
+    """Fine-tune: start from this run, checkpoint or policy file and, without --preset, from its settings.
+    A policy file may grow to a longer window and wider layers."""
     mentors: tuple[Path, ...] = ()
     """Policy files to imitate on flat ground. Each command goes to the slowest one that was trained for it."""
     rescuer: Path | None = None

@@ -21,7 +21,7 @@ class MirroredLinear(nn.Linear):
 
     def __init__(self, inputs: Mirror, outputs: Mirror) -> None:
         super().__init__(len(inputs), len(outputs))
-        self.weight_mirror, self.bias_mirror = outputs.outer(inputs), outputs
+        self.inputs, self.outputs = inputs, outputs
 
     def forward(self, values: Tensor) -> Tensor:
         return self.aligned(values) if values.is_cuda else super().forward(values)

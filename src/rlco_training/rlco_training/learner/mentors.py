@@ -35,7 +35,7 @@ class Mentor(NamedTuple):
         return level & _near(velocity_b[:, 0], *self.limits.vx) & _near(velocity_b[:, 1], *self.limits.vy)
 
     def action(self, frames: Tensor) -> Tensor:
-        history = frames.flatten(1)
+        history = frames[:, -self.student.method.frames :].flatten(1)
         return self.student.decide(history, history[:, :0]).action
 
 

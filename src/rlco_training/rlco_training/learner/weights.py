@@ -51,5 +51,5 @@ def _reflection(agent: Agent) -> mirror.Reflection:
     known: dict[Tensor, mirror.Mirror] = {agent.student.log_std: mirror.unchanged(3)}
     for layer in agent.modules():
         if isinstance(layer, MirroredLinear):
-            known |= {layer.weight: layer.weight_mirror, layer.bias: layer.bias_mirror}
+            known |= {layer.weight: layer.outputs.outer(layer.inputs), layer.bias: layer.outputs}
     return mirror.Reflection(mirror.joined(*(known[parameter] for parameter in agent.parameters())))

@@ -13,6 +13,7 @@ from rlco_policy.errors import RlcoError
 from rlco_policy.user_files import read_bytes, validate
 from rlco_training.atomic import write_atomically
 from rlco_training.config import Config
+from rlco_training.learner.agent import Agent
 from rlco_training.learner.trainer import Trainer
 
 FORMAT = 1
@@ -49,9 +50,12 @@ class Checkpoint:
         write_atomically(path, archive.getvalue())
         return path
 
+    def give_weights(self, agent: Agent) -> None:
+        load_weights(agent, self.agent)
+
     def give_knowledge(self, trainer: Trainer) -> None:
         """The weights and both curricula. Robots may differ in number, so each takes the level of its nearest."""
-        load_weights(trainer.agent, self.agent)
+        self.give_weights(trainer.agent)
         trainer.weights.tie()
         trainer.task.commands.curriculum.load_state_dict(self.command_curriculum)
         terrain, count = trainer.task.terrain, trainer.config.envs

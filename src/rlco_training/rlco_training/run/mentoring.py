@@ -9,7 +9,6 @@ from rlco_policy.errors import RlcoError
 from rlco_policy.policy import Policy
 from rlco_training.config import Config
 from rlco_training.learner.mentors import Mentor
-from rlco_training.learner.student import Student
 from rlco_training.policy_writer import write_policy
 from rlco_training.run.revival import load_student, training_config
 
@@ -53,16 +52,14 @@ class Mentoring:
 
 
 def _as_mentor(policy: Policy, config: Config) -> Mentor:
-    """Its networks may be of any size, but it must see and act as the student does."""
+    """Its networks may be of any size, but it must act as the student does, on frames that the student sees."""
     own = training_config(policy)
     if "phase" in (own.symmetry, config.symmetry):
         raise RlcoError(f"{policy.name}: neither a mentor nor its student can use --symmetry phase")
-    for name, its, ours in (
-        ("window", own.window, config.window),
-        ("task.control", own.task.control, config.task.control),
+    for name, its, ours, fits in (
+        ("window", own.window, f"{config.window}, or less", own.window <= config.window),
+        ("task.control", own.task.control, config.task.control, own.task.control == config.task.control),
     ):
-        if its != ours:
+        if not fits:
             raise RlcoError(f"{policy.name}: a mentor needs this run's `{name}`, {ours}, but it has {its}")
-    student = Student(own, own.task.control)
-    load_student(student, policy)
-    return Mentor(student.requires_grad_(False), policy.metadata.command_limits)
+    return Mentor(load_student(policy).requires_grad_(False), policy.metadata.command_limits)

@@ -14,6 +14,7 @@ from rlco_policy.user_files import validate
 from rlco_training.config import Config
 from rlco_training.hardware import HardwareConfig, is_lead_rank
 from rlco_training.learner.agent import Agent
+from rlco_training.learner.growth import grow
 from rlco_training.learner.student import Student
 from rlco_training.learner.trainer import Trainer
 from rlco_training.run.checkpoint import Checkpoint, load_weights
@@ -33,6 +34,12 @@ class _Revived(Checkpoint):
         """A policy file travels, and the threads and device of its maker do not."""
         return replace(self.config, **asdict(HardwareConfig()))
 
+    def give_weights(self, agent: Agent) -> None:
+        """`self.agent` holds the student alone."""
+        trained = Student(self.config, self.config.task.control)
+        load_weights(trained, self.agent)
+        grow(trained, agent.student)
+
     def give_knowledge(self, trainer: Trainer) -> None:
         """New critics would mislead a trained student, so they first learn alone."""
         super().give_knowledge(trainer)
@@ -48,25 +55,25 @@ def training_config(policy: Policy) -> Config:
     return validate(Config, origin["config"], policy.name)
 
 
-def load_student(student: Student, policy: Policy) -> None:
+def load_student(policy: Policy) -> Student:
+    config = training_config(policy)
+    student = Student(config, config.task.control)
     names = student.state_dict().keys()
     stored = onnx.load_from_string(policy.data).graph.initializer
     weights = {tensor.name: torch.tensor(to_array(tensor)) for tensor in stored if tensor.name in names}
     load_weights(student, weights | {"log_std": torch.full_like(student.log_std, math.log(_STD))})
+    return student
 
 
 def revive(policy: Policy) -> Checkpoint:
     origin, config = policy.metadata.provenance, training_config(policy)
-    torch.manual_seed(config.seed)  # Every rank must make the same critics.
-    agent = Agent(config, config.task)
-    load_student(agent.student, policy)
     curriculum = CommandCurriculum(config.task.commands)
     curriculum.reach(policy.metadata.command_limits)
     return _Revived(
         **{name: origin[name] for name in _COPIED},
         config=config,
         ancestors=origin["fine_tuned_from"],
-        agent=agent.state_dict(),
+        agent=load_student(policy).state_dict(),
         optimiser={},
         learning_rate=0,
         terrain_levels=torch.randint(config.task.terrain.levels, (config.envs,)).float(),
