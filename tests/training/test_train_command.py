@@ -99,6 +99,11 @@ def test_init_grows_a_policy_file_and_takes_it_as_a_mentor(flags, tmp_path):
     assert after == pytest.approx(before, abs=1e-5)
 
 
+def test_a_policy_file_always_starts_on_the_same_terrain_levels():
+    first, second = (revive(Policy.load(DEFAULT_POLICY)).terrain_levels for _ in range(2))
+    assert first.equal(second) and len(first.unique()) > 1
+
+
 def test_the_shipped_policy_waits_for_its_new_critics():
     origin = revive(Policy.load(DEFAULT_POLICY))
     trainer = Trainer(origin.config.changed({"envs": 32, "iterations": 2, "ppo": {"critic_rate": 0}}, "test"))

@@ -67,6 +67,7 @@ def load_student(policy: Policy) -> Student:
 
 def revive(policy: Policy) -> Checkpoint:
     origin, config = policy.metadata.provenance, training_config(policy)
+    torch.manual_seed(config.seed)  # For the terrain levels.
     curriculum = CommandCurriculum(config.task.commands)
     curriculum.reach(policy.metadata.command_limits)
     return _Revived(
