@@ -56,10 +56,9 @@ def _as_mentor(policy: Policy, config: Config) -> Mentor:
     own = training_config(policy)
     if "phase" in (own.symmetry, config.symmetry):
         raise RlcoError(f"{policy.name}: neither a mentor nor its student can use --symmetry phase")
-    for name, its, ours, fits in (
-        ("window", own.window, f"{config.window}, or less", own.window <= config.window),
-        ("task.control", own.task.control, config.task.control, own.task.control == config.task.control),
-    ):
-        if not fits:
-            raise RlcoError(f"{policy.name}: a mentor needs this run's `{name}`, {ours}, but it has {its}")
+    needs = f"{policy.name}: a mentor needs this run's"
+    if own.window > config.window:
+        raise RlcoError(f"{needs} `window`, {config.window}, or less, but it has {own.window}")
+    if own.task.control != config.task.control:
+        raise RlcoError(f"{needs} `task.control`, {config.task.control}, but it has {own.task.control}")
     return Mentor(load_student(policy).requires_grad_(False), policy.metadata.command_limits)
