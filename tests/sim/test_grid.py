@@ -33,6 +33,19 @@ def test_the_kernel_sees_the_ground_that_mujoco_gets(make):
     assert heights[np.abs(heights).argmax()] == pytest.approx(extreme, rel=0.25)
 
 
+@pytest.mark.parametrize("make", [tiles.stairs_up, tiles.stairs_down])
+def test_stairs_have_equal_risers_and_some_flights_a_landing(make):
+    rng, along, landings = np.random.default_rng(0), np.arange(0.025, 4, 0.05), []
+    for _ in range(20):
+        ground = make(0.15, rng)
+        rises = np.abs(np.diff([height_at(ground, x, 0) for x in along]))
+        assert set(rises.round(6)) == {0, 0.15}
+        treads = np.diff(along[rises.nonzero()]).round(2)
+        assert np.count_nonzero(treads == treads[0]) >= len(treads) - 1
+        landings.append(treads.max() > 0.8)
+    assert 5 < sum(landings) < 18
+
+
 def test_a_ramp_has_no_edges_and_a_riser_has_one():
     def edges(ground):
         return set(rasterise([ground], (8, 8)).records[:, 3].round(3).tolist()) - {1000}

@@ -13,6 +13,8 @@ START_REACH = 1.1
 _RIM = 3.6
 _OUTSIDE = 5.0
 _TREADS = (0.25, 0.30, 0.30, 0.35)
+_MOST_STEPS = 11
+_LANDING = 0.9
 _LEDGE_TREAD = 1.2
 
 TileMaker = Callable[[float, np.random.Generator], Ground]
@@ -41,15 +43,15 @@ def boxes(height: float, rng: np.random.Generator) -> Ground:
 
 
 def stairs_up(rise: float, rng: np.random.Generator) -> Ground:
-    return _steps(rise, rng.choice(_TREADS))
+    return _steps(rise, _flight(rng))
 
 
 def stairs_down(drop: float, rng: np.random.Generator) -> Ground:
-    return _steps(-drop, rng.choice(_TREADS))
+    return _steps(-drop, _flight(rng))
 
 
 def ledges(rise: float, rng: np.random.Generator) -> Ground:
-    return _steps(rise, _LEDGE_TREAD)
+    return _steps(rise, np.full(_MOST_STEPS, _LEDGE_TREAD))
 
 
 def slope_up(degrees: float, rng: np.random.Generator) -> Ground:
@@ -79,8 +81,16 @@ def slope_down(degrees: float, rng: np.random.Generator) -> Ground:
     ]
 
 
-def _steps(rise: float, tread: float) -> Ground:
-    edges = np.arange(START_REACH, _RIM + 0.01, tread)
+def _flight(rng: np.random.Generator) -> np.ndarray:
+    """Treads. One is a landing, if it falls on the tile: the hind feet are apt to catch on a flight's last riser."""
+    treads = np.full(_MOST_STEPS, rng.choice(_TREADS))
+    treads[rng.integers(1, _MOST_STEPS)] = _LANDING
+    return treads
+
+
+def _steps(rise: float, treads: np.ndarray) -> Ground:
+    edges = np.cumsum([START_REACH, *treads])
+    edges = edges[edges < _RIM + 0.01]
     if rise < 0:
         return [_square(edge, rise * step) for step, edge in enumerate([*edges, _OUTSIDE])]
     return [_square(_OUTSIDE, 0.0), *(slab for step, edge in enumerate(edges, 1) for slab in _ring(edge, rise * step))]
