@@ -21,10 +21,6 @@ def retuned(gain_scale):
     return model.SerializeToString()
 
 
-class FallError(Exception):
-    """The robot tilted past 60 degrees."""
-
-
 class Walker:
     def __init__(self, yaw=0.0, path=DEFAULT_POLICY, **robot):
         policy = Policy.load(path)
@@ -39,8 +35,7 @@ class Walker:
         target = self.controller.step(readings, self._shaper.step(0.0, self.swapper.command_limits))
         for _ in range(10):
             robot.step(target["position"], target["kp"], target["kd"])
-        if not robot.rotation[2, 2] > 0.5:
-            raise FallError
+        assert robot.rotation[2, 2] > 0.5, "the robot fell"
         return target
 
     def walk(self, twist, steps):

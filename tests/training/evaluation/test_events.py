@@ -32,6 +32,8 @@ def test_the_shipped_policy_gets_a_plausible_value_for_every_score(results):
     assert [key for key, value in found.items() if value is None and not key.startswith("robust_all")] == []
     plausible = {
         "stairs_up_cm": (5, 40),
+        "house_up_pct": (50, 101),
+        "house_down_pct": (80, 101),
         "slope_deg": (10, 46),
         "push_m_s": (0.5, 9),
         "speed_error_m_s": (0, 0.12),
@@ -60,6 +62,7 @@ def test_a_policy_that_goes_down_is_never_flattered(results, name):
     unmeasured = ("stairs_up_cm", "stairs_down_cm", "push_m_s", "drift_cm", "chatter_nm", "longest_delay_ms")
     assert [found[key] for key in unmeasured] == [None] * len(unmeasured)
     assert (found["top_speed_m_s"], found["trial_finished_pct"], found["robust_delay_pct"]) == (0, 0, 0)
+    assert (found["house_up_pct"], found["house_down_pct"]) == (0, 0)
     assert found["speed_error_m_s"] > 0.9
 
 
@@ -80,6 +83,16 @@ def test_an_attempt_says_why_it_failed(walker, statue, faller):
     assert crossing.stairs(statue, SETUP, 0.05).outcome == "stuck"
     assert crossing.push(faller, SETUP, 0.1).outcome == "fell"
     assert crossing.stairs(walker, SETUP, -2.0, steps=1).outcome in ("fell", "hit its head or trunk")
+
+
+def test_a_slow_attempt_is_given_the_time_that_its_speed_needs(walker):
+    """At 0.15 m/s, the 14 s of a usual attempt end well short of the last step."""
+    assert crossing.stairs(walker, SETUP, -0.03, steps=8, speed=0.15).outcome == "passed"
+
+
+def test_a_policy_that_only_stands_neither_passes_house_stairs_nor_falls(statue):
+    found = EVENTS["house_stairs"].run(statue, BRIEF).to_data()
+    assert [found[f"house_{key}_pct"]["value"] for key in ("up", "down", "fell")] == [0, 0, 0]
 
 
 def test_the_walk_check_passes_a_walker_and_gives_the_reason_otherwise(walker, statue, faller):

@@ -16,8 +16,10 @@ SPEED = 0.8
 STEPS = 8
 _RUN_UP = (0.85, 1.15)
 _TIME_LIMIT, _PATIENCE, _STAY_UP = 14.0, 4.0, 1.0
+"""Seconds. The first two are for `SPEED`, and are longer in proportion below it."""
 _HEADWAY = 0.1
-_RUNAWAY_SPEED = 2 * SPEED
+_RUNAWAY_EXCESS = 0.8
+"""m/s over the command."""
 
 Outcome = Literal["passed", "hit its head or trunk", "fell", "stuck"]
 
@@ -33,9 +35,9 @@ def approach(setup: Setup) -> Track:
     return Track(x=-10.0).level(10.0 + np.random.default_rng((*setup.seed, 4)).uniform(*_RUN_UP))
 
 
-def stairs(policy: Policy, setup: Setup, rise: float, steps: int = STEPS) -> Attempt:
+def stairs(policy: Policy, setup: Setup, rise: float, steps: int = STEPS, speed: float = SPEED) -> Attempt:
     track = approach(setup).stairs(rise, steps, setup.tread_m)
-    return _cross(policy, setup, track.level(15.0), goal=track.x)
+    return _cross(policy, setup, track.level(15.0), goal=track.x, speed=speed)
 
 
 def slope(policy: Policy, setup: Setup, degrees: float) -> Attempt:
@@ -52,12 +54,13 @@ def push(policy: Policy, setup: Setup, speed: float) -> Attempt:
     return Attempt("passed", 1.0) if trial.standing else Attempt("fell", 0.0)
 
 
-def _cross(policy: Policy, setup: Setup, track: Track, goal: float) -> Attempt:
+def _cross(policy: Policy, setup: Setup, track: Track, goal: float, speed: float = SPEED) -> Attempt:
     trial = Trial(policy, setup, track.slabs, setup.approach_deg)
     robot, meter = trial.robot, ForceMeter(trial.robot)
     furthest, advanced_at, arrived_at, recent_speed = 0.0, 0.0, math.inf, 0.0
     outcome: Outcome = "stuck"
-    for _ in trial.steps(_TIME_LIMIT, on_course(SPEED, setup.approach_deg), meter.sample):
+    leisure = max(SPEED / speed, 1.0)
+    for _ in trial.steps(_TIME_LIMIT * leisure, on_course(speed, setup.approach_deg), meter.sample):
         hindmost = float(robot.data.geom_xpos[robot.feet, 0].min())
         if hindmost > furthest + _HEADWAY:
             furthest, advanced_at = hindmost, trial.time
@@ -65,13 +68,13 @@ def _cross(policy: Policy, setup: Setup, track: Track, goal: float) -> Attempt:
             arrived_at = min(arrived_at, trial.time)
         # Sliding or tumbling down a flight also gets to the bottom.
         recent_speed += 0.05 * (robot.velocity_w[0] - recent_speed)
-        if trial.loop.fallen or recent_speed > _RUNAWAY_SPEED:
+        if trial.loop.fallen or recent_speed > speed + _RUNAWAY_EXCESS:
             outcome = "fell"
         elif np.linalg.norm(meter.read()[robot.base]) > HARD_BLOW_N:
             outcome = "hit its head or trunk"
         elif trial.time > arrived_at + _STAY_UP:
             return Attempt("passed", 1.0)
-        elif trial.time < advanced_at + _PATIENCE:
+        elif trial.time < advanced_at + _PATIENCE * leisure:
             continue
         break
     return Attempt(outcome, min(furthest / goal, 1.0))

@@ -19,7 +19,7 @@ Results = dict[str, dict[str, Result]]
 """By event, then by policy."""
 
 # Started first, so that no core is left alone with one of them at the end.
-_LONGEST = ("sim_gap", "sweeps", "robustness", "slope")
+_LONGEST = ("sim_gap", "sweeps", "house_stairs", "robustness", "slope")
 
 
 def evaluate(
