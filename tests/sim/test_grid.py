@@ -16,6 +16,7 @@ KINDS = {
     tiles.slope_down: (45, -2.5),
     tiles.stairs_up: (0.2, 1.8),
     tiles.stairs_down: (0.2, -1.8),
+    tiles.short_flights: (0.2, 1.0),
     tiles.ledges: (0.3, 0.9),
 }
 

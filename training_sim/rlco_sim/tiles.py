@@ -50,6 +50,11 @@ def stairs_down(drop: float, rng: np.random.Generator) -> Ground:
     return _steps(-drop, _flight(rng))
 
 
+def short_flights(rise: float, rng: np.random.Generator) -> Ground:
+    """Two steps up to each landing."""
+    return _steps(rise, np.resize([rng.choice(_TREADS), _LANDING], _MOST_STEPS))
+
+
 def ledges(rise: float, rng: np.random.Generator) -> Ground:
     return _steps(rise, np.full(_MOST_STEPS, _LEDGE_TREAD))
 

@@ -43,6 +43,8 @@ class TerrainConfig:
     stairs_down: Obstacle = Obstacle(3, 0.46)
     ledges: Obstacle = Obstacle(3, 0.355)
     boxes: Obstacle = Obstacle(1, 0.25)
+    short_flights: Obstacle = Obstacle(0, 0.22)
+    """Ordinary steps, which a long run otherwise leaves behind for higher ones."""
     levels: Annotated[int, Ge(1), Le(20)] = 10
     promote_past: Share = 0.9
     """Share of the 4 m from a tile's centre to its edge."""
@@ -75,6 +77,7 @@ def terrain_kinds(config: TerrainConfig, extra: Sequence[TerrainKind] = ()) -> l
         tiles.stairs_down: config.stairs_down,
         tiles.ledges: config.ledges,
         tiles.boxes: config.boxes,
+        tiles.short_flights: config.short_flights,
     }
     kinds = [TerrainKind(make, obstacle.columns, obstacle.hardest) for make, obstacle in obstacles.items()]
     return [kind for kind in (TerrainKind(tiles.flat, config.flat_columns, 0), *kinds, *extra) if kind.columns]
