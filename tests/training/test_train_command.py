@@ -147,8 +147,8 @@ def test_a_run_keeps_its_mentors_and_resumes_only_with_them(flags, tmp_path):
 @pytest.mark.parametrize(
     ("more", "cause"),
     [
-        (["--window", "3"], "needs this run's `window`, 3, or less, but it has 6"),
-        (["--task.control.kp", "33"], "needs this run's `task.control`, .*kp=33"),
+        (["--window", "3"], "needs this run's `window`, 3, or less, but it has 15"),
+        (["--window", "15", "--task.control.kp", "33"], "needs this run's `task.control`, .*kp=33"),
         (["--symmetry", "phase"], "--symmetry phase"),
         ([str(DEFAULT_POLICY)], "the same top speed"),
     ],
