@@ -2,6 +2,8 @@ import math
 
 import pytest
 
+from rlco_policy import frame
+from rlco_policy.policy import Policy
 from rlco_training.evaluation import crossing
 from rlco_training.evaluation.conditions import Protocol
 from rlco_training.evaluation.events import EVENTS
@@ -105,3 +107,15 @@ def test_the_walk_check_passes_a_walker_and_gives_the_reason_otherwise(walker, s
 def test_the_quick_score_ranks_walking_over_standing_over_falling(walker, statue, faller):
     walking, standing, falling = map(quick_score, (walker, statue, faller))
     assert 100 > walking > standing + 15 and standing > falling >= 0 and math.isfinite(falling)
+
+
+class StallsAtACreep(Policy):
+    def run(self, history, clock=0.0):
+        history = history.copy()
+        if 0.2 < history[-1, frame.COMMAND.start] < 0.3:
+            history[:, frame.COMMAND] = 0
+        return super().run(history, clock)
+
+
+def test_the_quick_score_marks_down_a_policy_that_climbs_only_at_speed(walker):
+    assert quick_score(StallsAtACreep(walker.data, "staller")) < quick_score(walker) - 4
