@@ -2,7 +2,6 @@
 
 import torch
 
-from rlco_sim.table import view_robots
 from rlco_training.config import preset
 from rlco_training.learner.trainer import Trainer
 
@@ -29,12 +28,9 @@ def tiny_trainer(**changes):
     return Trainer(tiny_config(**changes))
 
 
-def robots_of(task):
-    return view_robots(task.table)
-
-
 @torch.no_grad()
 def control_step(task, target=None):
+    task.draw_ahead()
     task.drive(task.pose.expand(len(task.age), 12) if target is None else target)
     task.physics.step()
     outcome = task.settle()

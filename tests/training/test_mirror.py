@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 import torch
-from support.training import control_step, robots_of, tiny_trainer
+from support.training import control_step, tiny_trainer
 
 from rlco_policy import frame
 from rlco_sim.ground import FLAT, Slab
 from rlco_sim.physics import Physics
+from rlco_sim.table import view_robots
 from rlco_training import mirror
 from rlco_training.mirror import Reflection
 from rlco_training.task import observation
@@ -36,7 +37,7 @@ def test_a_mirrored_state_and_action_give_the_mirrored_next_observation():
     lopsided = [[*FLAT, Slab((-4, 4), y, 0.06), Slab((0.3, 4), y, 0.1)] for y in ((0.1, 4), (-4, -0.1))]
     task.physics = Physics(128, lopsided, (8, 8), sensors.scan_offsets())
     task.physics.table[:], task.table = task.table.numpy(), torch.as_tensor(task.physics.table)
-    robots, flaws, left, right = robots_of(task), task.randomiser, slice(64), slice(64, 128)
+    robots, flaws, left, right = view_robots(task.table), task.randomiser, slice(64), slice(64, 128)
     robots.position_w[:, 2], robots.tile[:] = 0.42, 0
     for _ in range(15):
         robots.target[:] = task.pose + 0.3 * torch.randn(128, 12)

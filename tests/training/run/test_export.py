@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from support.training import robots_of, tiny_config
+from support.training import tiny_config
 
 from rlco_policy import frame
 from rlco_policy.controller import Controller
@@ -41,7 +41,7 @@ def test_the_same_raw_states_give_the_same_targets_in_the_trainer_and_the_policy
     stored = train(Run(tiny_config(task=PERFECT_SENSORS, **method), tmp_path))
     trainer, node = Trainer(stored.config), Controller(Policy.load(tmp_path / "policy.onnx"))
     stored.give_knowledge(trainer)
-    task, robots = trainer.task, robots_of(trainer.task)
+    task, robots = trainer.task, trainer.task.robots
     trainer.agent.student.log_std.data.fill_(-30)
     robot, restarts = int(task.commands.velocity[:, 0].argmax()), 0
     task.time_left[robot] = 30

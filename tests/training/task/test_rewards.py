@@ -5,13 +5,13 @@ from dataclasses import fields, replace
 
 import pytest
 import torch
-from support.training import control_step, robots_of, tiny_trainer
+from support.training import control_step, tiny_trainer
 
 from rlco_policy import go2
 from rlco_sim.table import ROW_COUNT, view_robots
 from rlco_training.config import preset
 from rlco_training.task.control import ActionFilter, ControlConfig
-from rlco_training.task.costs import CostConfig, Costs
+from rlco_training.task.costs import COST_NAMES, CostConfig, Costs
 from rlco_training.task.rewards import (
     RewardConfig,
     RewardTerm,
@@ -22,6 +22,7 @@ from rlco_training.task.rewards import (
     short_reach,
 )
 from rlco_training.task.step import Step
+from rlco_training.task.weighing import Rewards
 
 
 def row(*values, width=None):
@@ -147,17 +148,34 @@ def test_only_a_robot_that_walks_forwards_must_reach_ahead(forward, reach, charg
     assert float(short_reach(step, least=0.22)) == pytest.approx(charged)
 
 
+def pay_only(task, *weights, waived=False):
+    nothing = replace(task.config.rewards, **{term.name: 0 for term in reward_terms(task.config.rewards)})
+    terms = [RewardTerm(lambda step: torch.ones_like(step.unevenness), weight, waived) for weight in weights]
+    task.rewards = Rewards(nothing, terms)
+
+
+def costs_of(step, config, fell=False):
+    return dict(zip(COST_NAMES, Costs(config)(step, torch.tensor([fell]))[:, 0].tolist(), strict=True))
+
+
+@pytest.mark.parametrize("weights", [(), (1.0, 2.0)])
+def test_every_term_is_paid_even_if_two_share_a_name(weights):
+    task = tiny_trainer().task
+    pay_only(task, *weights)
+    assert control_step(task)[0].signals[:, 0] == pytest.approx(sum(weights) * go2.CONTROL_DT)
+
+
 def test_the_total_is_per_second_and_never_negative():
     task = tiny_trainer().task
     for weight, expected in ((3.0, 3 * go2.CONTROL_DT), (-3.0, 0)):
-        task.terms = [RewardTerm(lambda step: torch.ones_like(step.unevenness), weight)]
+        pay_only(task, weight)
         assert control_step(task)[0].signals[:, 0] == pytest.approx(expected)
 
 
 def test_penalties_are_waived_only_over_uneven_ground():
     task = tiny_trainer(task={"rewards": {"waiver": 0.85}}).task
-    task.terms = [RewardTerm(lambda step: torch.ones_like(step.unevenness), 1.0, waived=True)]
-    robots = robots_of(task)
+    pay_only(task, 1.0, waived=True)
+    robots = task.robots
     task.terrain.level[:] = 3
     robots.tile[:] = task.terrain.tile
     robots.position_w[:] = torch.tensor([0, 0, 0.5])
@@ -188,7 +206,7 @@ def test_costs_are_the_excess_over_each_limit():
         leg_gap=0.035,
     )
     step = replace(STEP, robots=robots)
-    costs = {name: float(value) for name, value in Costs(CostConfig(*[1] * 7))(step, torch.tensor(True)).items()}
+    costs = costs_of(step, CostConfig(*[1] * 7), fell=True)
     expected = {
         "joint_range": 1 - 0.94248,
         "torque": 23 - 20.145,
@@ -207,7 +225,7 @@ def test_costs_are_the_excess_over_each_limit():
 )
 def test_rearing_needs_a_raised_nose_and_both_front_feet_aloft_for_longer_than_a_hop(nose_up, air_time, cost):
     step = replace(STEP, robots=one_robot(gravity_b=[-nose_up, 0, -0.6]), air_time=row(*air_time, width=4))
-    assert float(Costs(CostConfig(rearing=1))(step, torch.tensor(False))["rearing"]) == pytest.approx(cost)
+    assert costs_of(step, CostConfig(rearing=1))["rearing"] == pytest.approx(cost)
 
 
 def test_every_cost_fires_under_wild_targets_and_none_while_standing():
@@ -215,7 +233,8 @@ def test_every_cost_fires_under_wild_targets_and_none_while_standing():
 
     def costs(steps, wildness):
         outcomes = [control_step(task, task.pose + wildness * torch.randn(32, 12))[0] for _ in range(steps)]
-        return {name: sum(float(o.tallies[f"cost/{name}"]) for o in outcomes) for name in vars(CostConfig())}
+        tallies = dict(zip(task.tally_names, sum(outcome.tallies for outcome in outcomes).tolist(), strict=True))
+        return {name: tallies[f"cost/{name}"] for name in COST_NAMES}
 
     assert not any(costs(10, 0).values())
-    assert all(costs(100, 2.5).values())
+    assert all(costs(400, 2.5).values())

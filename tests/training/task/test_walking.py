@@ -2,9 +2,10 @@
 
 import pytest
 import torch
-from support.training import control_step, robots_of, tiny_trainer
+from support.training import control_step, tiny_trainer
 
 from rlco_policy import frame, go2
+from rlco_sim.ground import height_at
 from rlco_training.task.commands import CommandConfig, CommandCurriculum
 from rlco_training.task.randomisation import RandomisationConfig
 from rlco_training.task.terrain import TerrainConfig, TerrainCurriculum, terrain_kinds
@@ -51,17 +52,17 @@ def test_each_randomised_quantity_has_an_effect(nominal, name):
 def test_a_slope_has_the_friction_to_be_climbed(grip, on_slope):
     terrain = {"levels": 1, "stairs_up": {"columns": 0}, "slope_up": {"columns": 1, "hardest": 45}}
     task = tiny_trainer(task={"terrain": terrain, "randomisation": {"friction": (0.3, 0.3), "slope_grip": grip}}).task
-    assert robots_of(task).friction.tolist() == pytest.approx([0.3] * 16 + [on_slope] * 16)
+    assert task.robots.friction.tolist() == pytest.approx([0.3] * 16 + [on_slope] * 16)
 
 
 def test_the_push_is_redrawn_every_15_seconds():
     task = tiny_trainer().task
     task.time_left[:] = 1000
     for age, redrawn in ((700, False), (749, True)):
-        task.age[:], before = age, robots_of(task).push_force_w.clone()
+        task.age[:], before = age, task.robots.push_force_w.clone()
         control_step(task)
-        assert (robots_of(task).push_force_w != before).any(1).tolist() == [redrawn] * 32
-    assert 5 < robots_of(task).push_force_w.norm(dim=1).max() <= 10
+        assert (task.robots.push_force_w != before).any(1).tolist() == [redrawn] * 32
+    assert 5 < task.robots.push_force_w.norm(dim=1).max() <= 10
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_the_terrain_curriculum_has_the_papers_hysteresis(reached, fell, command
 def test_a_crossing_with_a_hard_blow_on_the_way_costs_a_level(demote_for_blows, levels):
     task = tiny_trainer(task={"terrain": {"demote_for_blows": demote_for_blows}}).task
     task.terrain.level[:], task.time_left[:] = 2, 2
-    robots_of(task).trunk_force[-2:] = torch.tensor([301.0, 299])
+    task.robots.trunk_force[-2:] = torch.tensor([301.0, 299])
     task.settle()
     task.reached[:] = 4
     control_step(task)
@@ -132,13 +133,35 @@ def test_falls_and_time_outs_start_new_episodes_with_fresh_histories():
     task.time_left[:] = 100
     for _ in range(3):
         control_step(task, task.pose.expand(32, 12) + 0.1)
-    robots_of(task).quaternion[0] = torch.tensor([0.0, 1, 0, 0])
+    task.robots.quaternion[0] = torch.tensor([0.0, 1, 0, 0])
     task.time_left[1] = 1
     outcome, observation = control_step(task)
     assert (outcome.cut[:3].tolist(), outcome.timed_out[:3].tolist()) == ([True, True, False], [False, True, False])
     assert (observation.history[:2] == observation.history[:2, -1:]).all()
     assert observation.history[0, -1, frame.PREVIOUS_TARGET].numpy() == pytest.approx(go2.STANDING_POSE)
     assert observation.clock[:3, 0].tolist() == pytest.approx([0, 0, 0.08])
+
+
+@pytest.mark.parametrize("steps", [24, 49])
+def test_a_rollout_draws_new_episodes_and_commands_every_half_second(steps):
+    trainer = tiny_trainer(ppo={"steps": steps}, task={"episode_seconds": 0.1, "commands": {"standing_share": 0}})
+    payloads, commands = {float(trainer.task.robots.payload[0])}, set()
+    for _ in range(2):
+        trainer.rollout.collect(torch.tensor(1.0))
+        payloads.add(float(trainer.task.robots.payload[0]))
+        sideways = trainer.rollout.batch.next_frame.view(steps, 32, -1)[:, :, frame.COMMAND.start + 1]
+        commands |= {len(robot.unique()) for robot in sideways.T}
+    assert len(payloads) == 3
+    assert max(commands) == 1 + -(-steps // 24)
+
+
+def test_an_episode_starts_above_the_ground_of_its_new_level():
+    task = tiny_trainer(task={"terrain": {"stairs_up": {"columns": 0}, "stairs_down": {"columns": 1}}}).task
+    task.terrain.level[:], task.time_left[:], task.reached[:] = 2, 1, 4
+    control_step(task)
+    tile = int(task.robots.tile[-1])
+    assert tile == 4 + 3
+    assert float(task.robots.position_w[-1, 2]) == pytest.approx(height_at(task.physics.tiles[tile], 0, 0) + 0.39)
 
 
 @pytest.mark.parametrize("cut", [True, False])
@@ -154,7 +177,7 @@ def test_a_surprise_stops_the_return_but_not_the_episode(surprise, cut):
 @pytest.mark.parametrize("physics", ["fused", "mujoco"])
 def test_a_non_finite_robot_is_reset_and_counted_and_spares_the_update(physics):
     trainer = tiny_trainer(physics=physics)
-    robots = robots_of(trainer.task)
+    robots = trainer.task.robots
     robots.joint_speed[0], robots.position_w[1], robots.kp[2] = torch.nan, torch.inf, torch.nan
     before = trainer.weights.vector.clone()
     metrics = trainer.iterate()

@@ -27,7 +27,7 @@ class Muon:
         groups = defaultdict(list)
         for matrix in weights.matrices(places):
             wide = matrix.T if len(matrix) > matrix.shape[1] else matrix
-            groups[() if hardware.on_cuda else wide.shape].append(wide)
+            groups[() if hardware.on_cuda else _size_class(*wide.shape)].append(wide)
             self._sizes[matrix], self._decays[matrix] = _ADAM_STEP_SIZE * wide.shape[1] ** 0.5, _DECAY
         self._stacks = [_stacked(group, filler=count).int() for group in groups.values()]
 
@@ -50,6 +50,11 @@ def orthogonalised(stack: Tensor, dtype: torch.dtype) -> Tensor:
         gram = result @ result.mT
         result = torch.baddbmm(result, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), result, beta=a)
     return result.float()
+
+
+def _size_class(rows: int, columns: int) -> tuple[int, int]:
+    """Within one, padding costs a CPU less than separate calls would."""
+    return -(-rows // 32), -(-columns // 192)
 
 
 def _stacked(matrices: list[Tensor], filler: int) -> Tensor:

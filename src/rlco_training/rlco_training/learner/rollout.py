@@ -15,6 +15,9 @@ from rlco_training.learner.mentors import Mentor, advice
 from rlco_training.task.observation import VELOCITY_SCALE
 from rlco_training.task.walking import Outcome, WalkingTask
 
+_STEPS_PER_DRAW = 24
+"""Half a second, in which a robot seldom ends two episodes."""
+
 
 class Batch(NamedTuple):
     history: Tensor
@@ -83,12 +86,14 @@ class Rollout:
         """Fills `batch`, and gives the task's tallies."""
         steps, results = self._steps, []
         for t in range(self.config.steps):
+            if t % _STEPS_PER_DRAW == 0:
+                self.task.draw_ahead()
             if self._mentors:
                 self._speed_errors[t] = self.task.steady_error[self._on_flat, :2]
             appraisal, advanced = self._hardware.together(partial(self._record, t), self._advance)
             decided, outcome = advanced
-            results.append((appraisal, *decided, self._observe(), *outcome[:3], *outcome.tallies.values()))
-        appraisals, action, log_probability, next_frame, signals, cut, timed_out, *tallies = map(
+            results.append((appraisal, *decided, self._observe(), *outcome))
+        appraisals, action, log_probability, next_frame, signals, cut, timed_out, tallies = map(
             torch.stack, zip(*results, strict=True)
         )
         steps.action[:], steps.log_probability[:] = action, log_probability
@@ -96,7 +101,7 @@ class Rollout:
         self._score(signals, torch.cat([appraisals, self._appraise()[0][None]]), timed_out, cost_weight)
         if self._mentors:
             self._consult_mentors()
-        return dict(zip(outcome.tallies, torch.stack(tallies).sum(1), strict=True))
+        return dict(zip(self.task.tally_names, tallies.sum(0), strict=True))
 
     def appraise(self) -> tuple[Tensor, Tensor]:
         with self._hardware.autocast():

@@ -94,8 +94,7 @@ class Trainer:
     def _follow_schedules(self) -> None:
         config, progress = self.config, self.iteration / self.config.iterations
         age = self.inherited_iterations + self.iteration
-        self.task.polish.fill_(config.task.rewards.polish(age))
-        self.task.economy.fill_(config.task.rewards.economy(age))
+        self.task.rewards.follow_schedules(age)
         self.objective.entropy_weight.fill_(late_blend(config.ppo.entropy_weight, progress))
         self._target_kl.fill_(ppo.target_kl(config.ppo, progress))
         self._cost_weight.fill_(ppo.cost_weight(config.ppo, age))

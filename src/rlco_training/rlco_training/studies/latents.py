@@ -9,7 +9,6 @@ from sklearn.manifold import TSNE
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from rlco_sim.table import view_robots
 from rlco_training.learner.trainer import Trainer
 from rlco_training.run import checkpoint
 
@@ -57,7 +56,7 @@ def _sample(stored: checkpoint.Checkpoint) -> tuple[np.ndarray, np.ndarray, np.n
     for _ in range(_ROLLOUTS):
         trainer.rollout.collect(cost_weight=torch.zeros(()))
         latent = student.history_encoder(student.normalised(task.history).flatten(1))
-        engaged = task.terrain.on_flat | (view_robots(task.table).unevenness > _ON_THE_OBSTACLE)
+        engaged = task.terrain.on_flat | (task.robots.unevenness > _ON_THE_OBSTACLE)
         (robots,) = torch.where(engaged & (task.commands.velocity[:, :2].norm(dim=1) > 0.3))
         found.append((latent[robots], task.terrain.kind[robots], robots))
     latents, kinds, robots_seen = (torch.cat(parts).numpy() for parts in zip(*found, strict=True))

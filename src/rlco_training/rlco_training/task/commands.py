@@ -87,31 +87,37 @@ class Commands(nn.Module):
         self.reach = constant([config.forward, config.sideways, config.turn])
         self.velocity = per_robot(count, 3)
         self.goal_yaw, self.steered = per_robot(count), per_robot(count)
+        self.next_velocity, self.next_turn = per_robot(count, 3), per_robot(count)
+        self.next_straight, self.next_steered = per_robot(count), per_robot(count)
 
-    def draw(self, chosen: Tensor, yaw: Tensor, on_flat: Tensor) -> None:
-        config = self.config
+    def draw(self, on_flat: Tensor) -> None:
+        """Each robot's next command, which waits for `renew`."""
+        config, each = self.config, self.goal_yaw
         pushed = ~chance(self.velocity, config.centred_share)
         vx, vy, wz = (uniform(self.velocity, -1, 1) * self.reach * pushed).unbind(1)
-        kind = torch.rand_like(yaw)
+        kind = torch.rand_like(each)
         standing = kind < config.standing_share
         in_place = kind < config.standing_share + config.turning_share
         slow = kind < config.standing_share + config.turning_share + config.slow_share
-        sprint = ~slow & on_flat & chance(yaw, config.sprint_share)
-        cruise = ~slow & ~sprint & chance(yaw, config.cruise_share)
-        straight = torch.where(on_flat, cruise, ~in_place & chance(yaw, config.straight_share))
+        sprint = ~slow & on_flat & chance(each, config.sprint_share)
+        cruise = ~slow & ~sprint & chance(each, config.cruise_share)
+        straight = torch.where(on_flat, cruise, ~in_place & chance(each, config.straight_share))
 
         scale = torch.where(in_place, 0.0, torch.where(slow, _SLOW_SCALE, 1.0))
-        vx = torch.where(sprint, uniform(yaw, 0.3, 1) * self.curriculum.speed_limit, vx * scale)
-        vx = torch.where(straight, uniform(yaw, *config.straight_speed), vx)
+        vx = torch.where(sprint, uniform(each, 0.3, 1) * self.curriculum.speed_limit, vx * scale)
+        vx = torch.where(straight, uniform(each, *config.straight_speed), vx)
         vy = vy * torch.where(straight | sprint, 0.1, scale)
         wz = wz * torch.where(standing, 0.0, torch.where(slow & ~in_place, _SLOW_TURN_SCALE, 1.0))
+        self.next_velocity.copy_(torch.stack([vx, vy, wz]).T)
+        self.next_turn.copy_(uniform(each, -1, 1) * torch.where(straight | sprint, _STRAIGHT_WITHIN_RAD, math.pi))
+        self.next_straight.copy_(straight)
+        self.next_steered.copy_(straight | sprint | (~slow & chance(each, config.heading_share)))
+
+    def renew(self, chosen: Tensor, yaw: Tensor) -> None:
         square = (yaw / (math.pi / 2)).round() * (math.pi / 2)
-        goal = torch.where(straight, square, yaw) + uniform(yaw, -1, 1) * torch.where(
-            straight | sprint, _STRAIGHT_WITHIN_RAD, math.pi
-        )
-        replace(self.velocity, chosen, torch.stack([vx, vy, wz]).T)
-        replace(self.goal_yaw, chosen, goal)
-        replace(self.steered, chosen, (straight | sprint | (~slow & chance(yaw, config.heading_share))).float())
+        replace(self.velocity, chosen, self.next_velocity)
+        replace(self.goal_yaw, chosen, yaw.lerp(square, self.next_straight) + self.next_turn)
+        replace(self.steered, chosen, self.next_steered)
 
     def steer(self, yaw: Tensor) -> None:
         error = (self.goal_yaw - yaw + math.pi) % math.tau - math.pi

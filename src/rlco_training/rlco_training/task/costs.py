@@ -1,8 +1,9 @@
 """The costs that RLCO's second critic learns: what would hurt the robot. Unlike penalties, they are never waived."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from rlco_training import limits
@@ -36,23 +37,28 @@ class CostConfig:
     """For standing on the hind legs, by how far the sine of the pitch is past that of 30 degrees."""
 
 
+COST_NAMES = [entry.name for entry in fields(CostConfig)]
+
+
 class Costs(nn.Module):
     def __init__(self, config: CostConfig) -> None:
         super().__init__()
-        self.config = config
+        self.weights = constant([[weight] for weight in asdict(config).values()])
         self.limits = constant(np.array([limits.JOINT_CENTRE, limits.JOINT_REACH, limits.TORQUE, limits.SPEED]))
 
-    def forward(self, step: Step, fell: Tensor) -> dict[str, Tensor]:
-        config, robots, (centre, reach, torque, speed) = self.config, step.robots, self.limits
-        return {
-            "joint_range": config.joint_range * _excess(robots.joint_position - centre, reach),
-            "torque": config.torque * _excess(robots.torque, torque),
-            "joint_speed": config.joint_speed * _excess(robots.joint_speed, speed),
-            "blow": config.blow * ((robots.trunk_force - _HARMLESS_TOUCH_N) / limits.HARD_BLOW_N).clamp(0, 3),
-            "leg_crossing": config.leg_crossing * (1 - robots.leg_gap / _SAFE_LEG_GAP).clamp(min=0),
-            "fall": config.fall * fell,
-            "rearing": config.rearing * _rearing(step),
+    def forward(self, step: Step, fell: Tensor) -> Tensor:
+        """[COST_NAMES, robots]."""
+        robots, (centre, reach, torque, speed) = step.robots, self.limits
+        costs = {
+            "joint_range": _excess(robots.joint_position - centre, reach),
+            "torque": _excess(robots.torque, torque),
+            "joint_speed": _excess(robots.joint_speed, speed),
+            "blow": ((robots.trunk_force - _HARMLESS_TOUCH_N) / limits.HARD_BLOW_N).clamp(0, 3),
+            "leg_crossing": (1 - robots.leg_gap / _SAFE_LEG_GAP).clamp(min=0),
+            "fall": fell.float(),
+            "rearing": _rearing(step),
         }
+        return self.weights * torch.stack([costs[name] for name in COST_NAMES])
 
 
 def _rearing(step: Step) -> Tensor:

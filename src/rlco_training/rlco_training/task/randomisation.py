@@ -12,7 +12,7 @@ from rlco_policy import go2
 from rlco_sim.table import MAX_LATENCY, Robots
 from rlco_training.bounds import NonNegative, NonNegativeSpan, Ordered, Positive, PositiveSpan, Share
 from rlco_training.task.control import ControlConfig
-from rlco_training.task.sampling import chance, per_robot, replace, uniform
+from rlco_training.task.sampling import chance, constant, per_robot, replace, uniform
 
 _Payload = Annotated[float, Ge(-5), Le(20)]
 _Shift = Annotated[float, Ge(-0.3), Le(0.3)]
@@ -62,30 +62,37 @@ class Randomiser(nn.Module):
     def __init__(self, config: RandomisationConfig, control: ControlConfig, count: int) -> None:
         super().__init__()
         self.config, self.control = config, control
-        self.gyro_bias, self.imu_tilt = per_robot(count, 3), per_robot(count, 3)
-        self.encoder_offset = per_robot(count, 12)
+        self.sensor_flaws, self.next_sensor_flaws = per_robot(count, 18), per_robot(count, 18)
+        self.largest_flaws = constant([config.gyro_bias] * 3 + [config.imu_tilt] * 3 + [config.encoder_offset] * 12)
 
-    def draw(self, robots: Robots, chosen: Tensor, grade: Tensor) -> None:
+    @property
+    def gyro_bias(self) -> Tensor:
+        return self.sensor_flaws[:, :3]
+
+    @property
+    def imu_tilt(self) -> Tensor:
+        return self.sensor_flaws[:, 3:6]
+
+    @property
+    def encoder_offset(self) -> Tensor:
+        return self.sensor_flaws[:, 6:]
+
+    def draw(self, robots: Robots) -> None:
+        """For the next episodes: the bodies and grounds of `robots`, and `next_sensor_flaws`."""
         config, each = self.config, robots.friction
-        shift = uniform(robots.centre_of_mass_shift, *config.centre_of_mass)
-        shift[:, 1] *= torch.where(chance(each, 0.5), -1, 1)
-        for target, values in (
-            (robots.friction, uniform(each, *map(math.log, config.friction)).exp().maximum(config.slope_grip * grade)),
-            (robots.foot_patch, config.foot_patch * uniform(each, -0.5, 1).clamp(min=0)),
-            (robots.restitution, uniform(each, *config.restitution)),
-            (robots.compliance, config.compliance * torch.rand_like(each) ** 4),
-            (robots.payload, _mostly_low(each, *config.payload)),
-            (robots.centre_of_mass_shift, shift),
-            (robots.kp, self.control.kp * uniform(each, *config.kp)[:, None]),
-            (robots.kd, self.control.kd * uniform(each, *config.kd)[:, None]),
-            (robots.strength, uniform(each, *config.strength)),
-            (robots.joint_friction, uniform(each, *config.joint_friction)),
-            (robots.latency, _mostly_low(each, 0, config.latency)),
-            (self.gyro_bias, config.gyro_bias * uniform(self.gyro_bias, -1, 1)),
-            (self.imu_tilt, config.imu_tilt * uniform(self.imu_tilt, -1, 1)),
-            (self.encoder_offset, config.encoder_offset * uniform(self.encoder_offset, -1, 1)),
-        ):
-            replace(target, chosen, values)
+        robots.friction[:] = uniform(each, *map(math.log, config.friction)).exp()
+        robots.foot_patch[:] = config.foot_patch * uniform(each, -0.5, 1).clamp(min=0)
+        robots.restitution[:] = uniform(each, *config.restitution)
+        robots.compliance[:] = config.compliance * torch.rand_like(each) ** 4
+        robots.payload[:] = _mostly_low(each, *config.payload)
+        robots.centre_of_mass_shift[:] = uniform(robots.centre_of_mass_shift, *config.centre_of_mass)
+        robots.centre_of_mass_shift[:, 1] *= torch.where(chance(each, 0.5), -1, 1)
+        robots.kp[:] = self.control.kp * uniform(each, *config.kp)[:, None]
+        robots.kd[:] = self.control.kd * uniform(each, *config.kd)[:, None]
+        robots.strength[:] = uniform(each, *config.strength)
+        robots.joint_friction[:] = uniform(each, *config.joint_friction)
+        robots.latency[:] = _mostly_low(each, 0, config.latency)
+        self.next_sensor_flaws.copy_(self.largest_flaws * uniform(self.sensor_flaws, -1, 1))
 
     def disturb(self, robots: Robots, age: Tensor, on_flat: Tensor, curriculum: Tensor) -> Tensor:
         """Gives which robots were kicked. `age` is in control steps, and `curriculum` runs from 0 to 1."""

@@ -4,17 +4,21 @@ import torch
 from torch import Tensor
 
 
-def uniform(like: Tensor, low: float | Tensor, high: float | Tensor) -> Tensor:
-    return low + (high - low) * torch.rand_like(like)
+def uniform(like: Tensor, low: float, high: float) -> Tensor:
+    return torch.empty_like(like).uniform_(low, high)
 
 
 def chance(like: Tensor, share: float | Tensor) -> Tensor:
     return torch.rand_like(like) < share
 
 
-def replace(target: Tensor, chosen: Tensor, values: Tensor | float) -> None:
+def replace(target: Tensor, chosen: Tensor, values: Tensor) -> None:
     """In place, for the robots where `chosen` [robots] holds."""
-    target.copy_(torch.where(chosen.view(-1, *[1] * (target.ndim - 1)), values, target))
+    target.copy_(torch.where(_along_rows(chosen, target), values, target))
+
+
+def clear(target: Tensor, chosen: Tensor) -> None:
+    target.masked_fill_(_along_rows(chosen, target), 0)
 
 
 def per_robot(count: int, *shape: int) -> Tensor:
@@ -24,3 +28,7 @@ def per_robot(count: int, *shape: int) -> Tensor:
 
 def constant(values: object) -> Tensor:
     return torch.nn.Buffer(torch.tensor(values, dtype=torch.float32), persistent=False)
+
+
+def _along_rows(chosen: Tensor, target: Tensor) -> Tensor:
+    return chosen if target.ndim == 1 else chosen[:, None]

@@ -99,11 +99,8 @@ class TerrainCurriculum(nn.Module):
         kind_of_column = torch.tensor([index for index, kind in enumerate(kinds) for _ in range(kind.columns)])
         self.column = nn.Buffer(torch.arange(count) * len(kind_of_column) // count, persistent=False)
         self.kind = nn.Buffer(kind_of_column[self.column], persistent=False)
+        self.on_flat = nn.Buffer(self.kind == 0, persistent=False)
         self.level = nn.Buffer(torch.randint(min(3, config.levels), (count,)).float())
-
-    @property
-    def on_flat(self) -> Tensor:
-        return self.kind == 0
 
     @property
     def tile(self) -> Tensor:

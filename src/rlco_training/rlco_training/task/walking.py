@@ -10,7 +10,6 @@ from annotated_types import Ge, Le
 from torch import Tensor, nn
 
 from rlco_policy import frame, go2
-from rlco_sim.ground import height_at, steepest_grade
 from rlco_sim.physics import Physics
 from rlco_sim.table import Robots, view_robots
 from rlco_sim.tiles import TILE_SIDE
@@ -18,11 +17,12 @@ from rlco_training.limits import HARD_BLOW_N
 from rlco_training.task import observation
 from rlco_training.task.commands import CommandConfig, Commands
 from rlco_training.task.control import ControlConfig
-from rlco_training.task.costs import CostConfig, Costs
+from rlco_training.task.costs import COST_NAMES, CostConfig, Costs
 from rlco_training.task.observation import Observation, ObservationConfig
 from rlco_training.task.randomisation import RandomisationConfig, Randomiser, control_steps
-from rlco_training.task.rewards import RewardConfig, RewardTerm, linear_tracking, reward_terms
-from rlco_training.task.sampling import constant, per_robot, replace, uniform
+from rlco_training.task.rewards import RewardConfig, RewardTerm, linear_tracking
+from rlco_training.task.sampling import clear, constant, per_robot, replace, uniform
+from rlco_training.task.starts import Starts
 from rlco_training.task.step import CONTACT_FORCE, Step
 from rlco_training.task.terrain import (
     TERRAIN_LENGTH,
@@ -32,15 +32,15 @@ from rlco_training.task.terrain import (
     build_tiles,
     terrain_kinds,
 )
+from rlco_training.task.weighing import Rewards
 
-_START_HEIGHT = 0.39
-_START_REACH = 0.45
 _FALLEN_UPRIGHTNESS = math.cos(math.radians(60))
 """Short of the tilt at which the bridge damps the robot."""
 _LYING_HEIGHT = 0.14
 _LEAST_COMMAND = 0.03
 _IMPOSSIBLE_SPEED = 200.0
 _ERROR_SMOOTHING = go2.CONTROL_DT / 0.25
+_EVENTS = ("tracking", "flat_tracking", "episodes", "falls", "episode_reward", "episode_length")
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,8 @@ class Outcome(NamedTuple):
     """Whether the return stops here."""
     timed_out: Tensor
     """Cut through no fault of the robot's."""
-    tallies: dict[str, Tensor]
-    """Sums over the robots, for the log."""
+    tallies: Tensor
+    """Sums over the robots, for the log, in the order of `WalkingTask.tally_names`."""
 
 
 class WalkingTask(nn.Module):
@@ -91,7 +91,7 @@ class WalkingTask(nn.Module):
         self, config: TaskConfig, count: int, frames: int, back_end: type[Physics], extensions: Extensions, seed: int
     ) -> None:
         super().__init__()
-        self.config, self.terms = config, [*reward_terms(config.rewards), *extensions.rewards]
+        self.config, self.rewards = config, Rewards(config.rewards, extensions.rewards)
         kinds = terrain_kinds(config.terrain, extensions.terrains)
         tiles = build_tiles(kinds, config.terrain.levels, seed)
         self.physics = back_end(count, tiles, (TILE_SIDE, TILE_SIDE), config.observation.scan_offsets())
@@ -100,9 +100,7 @@ class WalkingTask(nn.Module):
         self.randomiser, self.costs = Randomiser(config.randomisation, config.control, count), Costs(config.costs)
 
         self.pose, self.noise = constant(go2.STANDING_POSE), constant(config.observation.noise())
-        self.start_heights = constant([height_at(tile, 0, 0) + _START_HEIGHT for tile in tiles])
-        self.grades = constant([steepest_grade(tile) for tile in tiles])
-        self.polish, self.economy = constant(1.0), constant(1.0)
+        self.starts = Starts(tiles, config.randomisation.slope_grip, count)
         self.history = nn.Buffer(torch.zeros(count, frames, frame.FRAME_SIZE), persistent=False)
         self.targets, self.past_torques = per_robot(count, 36), per_robot(count, 24)
         self.past_speed, self.air_time, self.stance_time = (per_robot(count, size) for size in (12, 4, 4))
@@ -110,28 +108,44 @@ class WalkingTask(nn.Module):
         self.reached, self.commanded, self.steady_error = per_robot(count), per_robot(count), per_robot(count, 3)
         self.hardest_blow = per_robot(count)
         self.to(self.table.device)
+        self._robots = view_robots(self.table)
+
+    @property
+    def robots(self) -> Robots:
+        """Making the views costs as much as using them, but the compiler must see that they share one table."""
+        return view_robots(self.table) if torch.compiler.is_compiling() else self._robots
+
+    @property
+    def tally_names(self) -> list[str]:
+        terms = [f"reward/{term.name}" for term in self.rewards.terms] + [f"cost/{name}" for name in COST_NAMES]
+        return [*terms, *_EVENTS, "non_finite"]
 
     def start(self) -> Observation:
         """New episodes for all, with staggered ends."""
-        self._reset(view_robots(self.table), torch.ones_like(self.age, dtype=torch.bool))
-        self.time_left.copy_(uniform(self.time_left, 1, self.time_left).ceil())
+        self.draw_ahead()
+        self._reset(self.robots, torch.ones_like(self.age, dtype=torch.bool))
+        self.time_left.mul_(torch.rand_like(self.time_left)).floor_().add_(1)
         self.physics.observe()
         return self.observe()
+
+    def draw_ahead(self) -> None:
+        """Each robot's next episode and command. A robot that needs two before the next call gets the same again."""
+        self.starts.draw(self.randomiser)
+        self.commands.draw(self.terrain.on_flat)
 
     def drive(self, target: Tensor) -> None:
         self.targets.copy_(torch.cat([target.T, self.targets.T[:24]]).T)
         # A motor closes its loop on its own encoder, offset and all.
-        view_robots(self.table).target.copy_(self.targets[:, :12] - self.randomiser.encoder_offset)
+        self.robots.target.copy_(self.targets[:, :12] - self.randomiser.encoder_offset)
 
     def settle(self) -> Outcome:
         """Pay for the step just taken, then end and restart episodes."""
-        robots = view_robots(self.table)
+        robots = self.robots
         step = self._describe(robots)
         lying = (robots.height < _LYING_HEIGHT) & (robots.trunk_force > CONTACT_FORCE)
         down = (robots.gravity_b[:, 2] > -_FALLEN_UPRIGHTNESS) | lying
-        rewards, costs = self._rewards(step), self.costs(step, down)
-        reward, cost = (sum(terms.values(), torch.zeros_like(self.age)) for terms in (rewards, costs))
-        signals = torch.stack([reward.clamp(min=0), cost]).T * go2.CONTROL_DT
+        rewards, costs = self.rewards(step), self.costs(step, down)
+        signals = torch.stack([rewards.sum(0).clamp(min=0), costs.sum(0)]).T * go2.CONTROL_DT
         sound = (self.table.sum(0) + signals.sum(1)).isfinite() & (robots.joint_speed.abs().amax(1) < _IMPOSSIBLE_SPEED)
         signals = torch.where(sound[:, None], signals, 0)
         self._remember(step, signals[:, 0])
@@ -140,36 +154,26 @@ class WalkingTask(nn.Module):
         crossed = (self.reached > TERRAIN_LENGTH) & ~self.terrain.on_flat & self.config.end_at_tile_edge
         ended = fell | crossed | (self.time_left <= 0)
         tracking = linear_tracking(step, self.config.rewards.tracking_sigma)
-        tallies = {
-            **{f"reward/{name}": value for name, value in rewards.items()},
-            **{f"cost/{name}": value for name, value in costs.items()},
-            "tracking": tracking,
-            "flat_tracking": tracking * self.terrain.on_flat,
-            "episodes": ended.float(),
-            "falls": fell.float(),
-            "episode_reward": self.episode_reward * ended,
-            "episode_length": self.age * ended,
-        }
-        sums = torch.where(sound, torch.stack(list(tallies.values())), 0).sum(1)
+        events = [tracking, tracking * self.terrain.on_flat, ended, fell, self.episode_reward * ended, self.age * ended]
+        counted = torch.where(sound, torch.cat([rewards, costs, torch.stack(events)]), 0)
+        tallies = torch.cat([counted, ~sound[None]]).sum(1)
 
         self.terrain.grade(ended & sound, self.reached, fell, self.commanded, self.hardest_blow > HARD_BLOW_N)
         self._reset(robots, ended)
         kicked = self.randomiser.disturb(robots, self.age, self.terrain.on_flat, self.commands.curriculum.progress)
         cut = ended | ((kicked | self._command_due) & self.config.cut_at_surprises)
-        return Outcome(
-            signals, cut, cut & ~fell, dict(zip(tallies, sums, strict=True), non_finite=(~sound).float().sum())
-        )
+        return Outcome(signals, cut, cut & ~fell, tallies)
 
     def observe(self) -> Observation:
-        robots, target = view_robots(self.table), self.targets[:, :12]
+        robots, target = self.robots, self.targets[:, :12]
         yaw = torch.atan2(robots.heading[:, 1], robots.heading[:, 0])
-        self.commands.draw(self._command_due, yaw, self.terrain.on_flat)
+        self.commands.renew(self._command_due, yaw)
         self.commands.steer(yaw)
         command = self.commands.velocity
         newest = observation.biased_frame(robots, command, target, self.randomiser)
-        newest = (newest + self.noise * uniform(newest, -1, 1)).contiguous()[:, None]
-        shifted = torch.cat([self.history[:, 1:], newest], 1)
-        self.history.copy_(torch.where((self.age == 0)[:, None, None], newest, shifted))
+        newest = newest.addcmul(self.noise, uniform(newest, -1, 1)).contiguous()[:, None]
+        self.history.copy_(torch.cat([self.history[:, 1:], newest], 1))
+        self.history.lerp_(newest, (self.age == 0).float()[:, None, None])  # `where` takes four times as long.
         return Observation(
             self.history,
             self.age[:, None] * go2.CONTROL_DT,
@@ -200,19 +204,6 @@ class WalkingTask(nn.Module):
             unevenness=((robots.unevenness - 0.02) / 0.1).clamp(0, 1),
         )
 
-    def _rewards(self, step: Step) -> dict[str, Tensor]:
-        kept = 1 - self.config.rewards.waiver * step.unevenness
-        fades: dict[str, Tensor | float] = {
-            "always": 1.0,
-            "early": 1 - self.polish,
-            "late": self.polish,
-            "last": self.economy,
-        }
-        return {
-            term.name: term.function(step) * (term.weight * fades[term.when] * (kept if term.waived else 1.0))
-            for term in self.terms
-        }
-
     def _remember(self, step: Step, reward: Tensor) -> None:
         robots = step.robots
         self.past_torques.copy_(torch.cat([robots.torque.T, self.past_torques.T[:12]]).T)
@@ -228,17 +219,11 @@ class WalkingTask(nn.Module):
         self.commanded.add_(torch.hypot(step.command[:, 0], step.command[:, 1]) * go2.CONTROL_DT)
 
     def _reset(self, robots: Robots, chosen: Tensor) -> None:
-        replace(self.table.T, chosen, 0.0)
-        robots.tile.copy_(self.terrain.tile)
-        half_yaw = uniform(self.age, -math.pi / 2, math.pi / 2)
-        replace(robots.position_w[:, :2], chosen, uniform(robots.heading, -_START_REACH, _START_REACH))
-        replace(robots.position_w[:, 2], chosen, self.start_heights[robots.tile.long()])
-        replace(robots.quaternion[:, 0], chosen, half_yaw.cos())
-        replace(robots.quaternion[:, 3], chosen, half_yaw.sin())
-        replace(robots.joint_position, chosen, self.pose * uniform(robots.joint_position, 0.85, 1.2))
-        replace(robots.delayed_targets, chosen, self.pose.repeat(2))
+        replace(self.table.T, chosen, self.starts.states)
+        self.starts.fit_to_tiles(robots, chosen, self.terrain.tile)
+        replace(self.randomiser.sensor_flaws, chosen, self.randomiser.next_sensor_flaws)
         replace(self.targets, chosen, self.pose.repeat(3))
-        replace(self.time_left, chosen, float(control_steps(self.config.episode_seconds)))
+        self.time_left.masked_fill_(chosen, control_steps(self.config.episode_seconds))
         for memory in (
             self.past_torques,
             self.past_speed,
@@ -251,5 +236,4 @@ class WalkingTask(nn.Module):
             self.hardest_blow,
             self.steady_error,
         ):
-            replace(memory, chosen, 0.0)
-        self.randomiser.draw(robots, chosen, self.grades[robots.tile.long()])
+            clear(memory, chosen)
