@@ -7,7 +7,7 @@ from support.training import tiny_trainer
 from rlco_policy import frame
 from rlco_training import mirror
 from rlco_training.learner import ppo
-from rlco_training.learner.layers import MirroredLinear
+from rlco_training.learner.layers import MirroredLinear, mlp
 
 ALWAYS = {"spread", "policy", "value", "entropy", "sensitivity"}
 CONTRAST = {"diagonal", "off_diagonal", "temporal"}
@@ -148,6 +148,19 @@ def test_padding_a_layer_for_tensor_cores_changes_neither_its_output_nor_its_gra
     assert torch.allclose(padded, plain, atol=1e-6)
     gradients = [torch.autograd.grad(result.square().sum(), layer.weight)[0] for result in (plain, padded)]
     assert torch.allclose(*gradients, atol=1e-5)
+
+
+def test_a_large_batch_gets_the_outputs_and_gradients_of_torchs_own_layers():
+    torch.manual_seed(0)
+    network = mlp(mirror.FRAME, [32, 16], mirror.JOINTS)
+    values = torch.randn(512, 45) * torch.logspace(-3, 2, 512)[:, None]
+    with torch.profiler.profile() as profile:
+        together = network(values)
+    assert not {event.name for event in profile.events()} & {"aten::elu_", "aten::addmm"}
+    apart = torch.cat([network(part) for part in values.chunk(8)])
+    assert torch.allclose(together, apart, atol=1e-5)
+    gradients = (torch.autograd.grad(result.square().mean(), [*network.parameters()]) for result in (together, apart))
+    assert all(torch.allclose(*pair, atol=1e-5) for pair in zip(*gradients, strict=True))
 
 
 def test_float16_gives_the_gradient_of_float32(monkeypatch):
