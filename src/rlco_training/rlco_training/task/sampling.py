@@ -5,7 +5,7 @@ from torch import Tensor
 
 
 def uniform(like: Tensor, low: float, high: float) -> Tensor:
-    return torch.empty_like(like).uniform_(low, high)
+    return torch.rand_like(like).mul_(high - low).add_(low)
 
 
 def chance(like: Tensor, share: float | Tensor) -> Tensor:
