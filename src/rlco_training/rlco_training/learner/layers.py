@@ -62,7 +62,7 @@ def _is_cpu_batch(values: Tensor) -> bool:
 
 
 class _EluByExp2(torch.autograd.Function):
-    """torch's own spends its time in `expm1`, which takes three times as long."""
+    """torch's own spends its time in `expm1`, which is far slower than `exp2`."""
 
     @staticmethod
     def forward(context: Any, values: Tensor) -> Tensor:
