@@ -237,4 +237,7 @@ def test_every_cost_fires_under_wild_targets_and_none_while_standing():
         return {name: tallies[f"cost/{name}"] for name in COST_NAMES}
 
     assert not any(costs(10, 0).values())
-    assert all(costs(400, 2.5).values())
+    # Flailing seldom rears, so two robots start aloft with their noses 45 degrees up.
+    task.robots.position_w[:2, 2] += 1
+    task.robots.quaternion[:2] = row(math.cos(math.pi / 8), 0, -math.sin(math.pi / 8), 0)
+    assert all(costs(100, 2.5).values())
