@@ -2,12 +2,17 @@
 
 import pytest
 import torch
-from support.training import tiny_trainer
+from support.training import tiny_config, tiny_trainer
 
 from rlco_policy import frame
+from rlco_sim.ground import FLAT
 from rlco_training import mirror
 from rlco_training.learner import ppo
 from rlco_training.learner.layers import MirroredLinear, mlp
+from rlco_training.learner.trainer import Trainer
+from rlco_training.task.rewards import RewardTerm
+from rlco_training.task.terrain import TerrainKind
+from rlco_training.task.walking import Extensions
 
 ALWAYS = {"spread", "policy", "value", "entropy", "sensitivity"}
 CONTRAST = {"diagonal", "off_diagonal", "temporal"}
@@ -114,6 +119,16 @@ def test_effort_is_charged_for_only_late_in_a_run():
     full = effort(100)
     for age, share in ((0, 0.04), (50, 0.2), (500, 1)):
         assert (effort(age) / full).tolist() == pytest.approx([share] * 2, rel=1e-4)
+
+
+def test_terms_and_grounds_of_one_name_are_logged_apart():
+    terms = [RewardTerm(lambda step: torch.ones_like(step.unevenness), weight) for weight in (1, 2, 3)]
+    grounds = [TerrainKind(lambda size, rng: FLAT, columns=1, hardest=0.1)] * 2
+    trainer = Trainer(tiny_config(), Extensions(terms, grounds))
+    trainer.task.terrain.level.copy_(trainer.task.terrain.kind)
+    metrics = trainer.iterate()
+    assert [metrics[f"reward/<lambda>{tail}"] for tail in ("", "-2", "-3")] == [1, 2, 3]
+    assert [metrics[f"level/<lambda>{tail}"] for tail in ("", "-2")] == [2, 3]
 
 
 def test_training_raises_the_reward():

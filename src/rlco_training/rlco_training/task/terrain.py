@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from rlco_sim import tiles
 from rlco_sim.ground import Ground
 from rlco_training.bounds import Positive, Share
+from rlco_training.task.labels import distinct
 from rlco_training.task.sampling import replace
 
 TERRAIN_LENGTH = tiles.TILE_SIDE / 2
@@ -95,7 +96,7 @@ class TerrainCurriculum(nn.Module):
 
     def __init__(self, config: TerrainConfig, kinds: Sequence[TerrainKind], count: int) -> None:
         super().__init__()
-        self.config, self.names = config, [kind.make.__name__ for kind in kinds]
+        self.config, self.names = config, distinct([kind.make.__name__ for kind in kinds])
         kind_of_column = torch.tensor([index for index, kind in enumerate(kinds) for _ in range(kind.columns)])
         self.column = nn.Buffer(torch.arange(count) * len(kind_of_column) // count, persistent=False)
         self.kind = nn.Buffer(kind_of_column[self.column], persistent=False)

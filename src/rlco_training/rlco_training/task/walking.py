@@ -18,6 +18,7 @@ from rlco_training.task import observation
 from rlco_training.task.commands import CommandConfig, Commands
 from rlco_training.task.control import ControlConfig
 from rlco_training.task.costs import COST_NAMES, CostConfig, Costs
+from rlco_training.task.labels import distinct
 from rlco_training.task.observation import Observation, ObservationConfig
 from rlco_training.task.randomisation import RandomisationConfig, Randomiser, control_steps
 from rlco_training.task.rewards import RewardConfig, RewardTerm, linear_tracking
@@ -117,8 +118,8 @@ class WalkingTask(nn.Module):
 
     @property
     def tally_names(self) -> list[str]:
-        terms = [f"reward/{term.name}" for term in self.rewards.terms] + [f"cost/{name}" for name in COST_NAMES]
-        return [*terms, *_EVENTS, "non_finite"]
+        rewards = distinct([f"reward/{term.name}" for term in self.rewards.terms])
+        return [*rewards, *(f"cost/{name}" for name in COST_NAMES), *_EVENTS, "non_finite"]
 
     def start(self) -> Observation:
         """New episodes for all, with staggered ends."""
