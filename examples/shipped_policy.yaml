@@ -1,4 +1,4 @@
-# Laid over the `cpu` preset: wider networks for a longer run, as two ranks under torchrun.
+# Laid over the `cpu` preset: wider networks and `default`'s weights for a longer run, as two ranks under torchrun.
 iterations: 3500
 envs: 2048
 checkpoint_every: 200
@@ -11,4 +11,11 @@ ppo:
   minibatches: 16
 task:
   commands: {raise_step: 0.0007}
-  rewards: {economical_at: 2700}
+  rewards:
+    economical_at: 2700
+    first_polish: 0.02
+    short_reach: 0
+    least_front_reach: 0.22
+    orientation: -4
+    height: -20
+  costs: {blow: 180}

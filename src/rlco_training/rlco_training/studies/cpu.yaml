@@ -41,6 +41,7 @@ task:
     vertical_speed: -1.3
     orientation: -1.5
     nose_up: 0
+    short_reach: 0
     hip_offset: -0.4
     air_time: 1
     air_time_target: 0.25
