@@ -25,7 +25,7 @@ task:
     scan_points: [13, 3]
     scan_spacing: [0.1, 0.16]
   rewards:
-    # A short run must learn backwards and sideways before its learning rate falls.
+    # A short run has little time to learn the rarer commands before its learning rate falls.
     first_polish: 0.75
     # Left to chance, some seeds draw their front feet in, and meet risers with the head.
     short_reach: -200
