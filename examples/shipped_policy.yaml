@@ -14,7 +14,6 @@ task:
   rewards:
     economical_at: 2700
     first_polish: 0.02
-    long_stance: -1
     short_reach: 0
     least_front_reach: 0.22
     orientation: -4

@@ -27,7 +27,6 @@ task:
   rewards:
     # A short run has little time to learn the rarer commands before its learning rate falls.
     first_polish: 0.75
-    long_stance: -3
     # Left to chance, some seeds draw their front feet in, and meet risers with the head.
     short_reach: -200
     least_front_reach: 0.27

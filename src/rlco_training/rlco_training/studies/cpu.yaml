@@ -42,7 +42,6 @@ task:
     orientation: -1.5
     nose_up: 0
     short_reach: 0
-    long_stance: -1
     hip_offset: -0.4
     air_time: 1
     air_time_target: 0.25
